@@ -1,0 +1,182 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"wavestack/internal/textfile"
+)
+
+// RepositoryFile is read from a repository's default branch.
+const RepositoryFile = ".wavestack.yaml"
+
+// Repository is the content of RepositoryFile, over the server's defaults.
+type Repository struct {
+	// Commands that are left out are detected from the repository's files.
+	Commands `yaml:",inline"`
+	// Trunk is the branch that the stack is built on. The default is the repository's default branch.
+	Trunk     string    `json:"trunk,omitempty" yaml:"trunk"`
+	Readiness Readiness `json:"readiness" yaml:"readiness"`
+	Restack   Restack   `json:"restack" yaml:"restack"`
+	// SinglePR gives one pull request, with a commit for each wave.
+	SinglePR bool `json:"single_pr,omitempty" yaml:"single_pr"`
+	// Title shapes commit subjects and pull request titles, from {type}, {description} and {issue}.
+	Title  string `json:"title" yaml:"title"`
+	Labels Labels `json:"labels" yaml:"labels"`
+	Limits Limits `json:"limits" yaml:"limits"`
+}
+
+// Commands are the shell commands that a gate runs, in this order.
+type Commands struct {
+	Setup string `json:"setup,omitempty" yaml:"setup"`
+	Test  string `json:"test,omitempty" yaml:"test"`
+	Lint  string `json:"lint,omitempty" yaml:"lint"`
+}
+
+// Readiness says how much a spec must spell out.
+type Readiness string
+
+// With Infer, what can be safely inferred passes. Strict demands it in the text.
+const (
+	Infer  Readiness = "infer"
+	Strict Readiness = "strict"
+)
+
+// Restack says how a layer follows the one below.
+type Restack string
+
+// Rebase replays a layer's commits. Merge adds a merge commit, and so never force-pushes.
+const (
+	Rebase Restack = "rebase"
+	Merge  Restack = "merge"
+)
+
+// Label is the name of an issue label.
+type Label string
+
+// Is compares labels as people do, without regard to letter case.
+func (l Label) Is(name string) bool { return strings.EqualFold(string(l), name) }
+
+// Labels renames the labels that the bot reads and sets. Each key is the default name.
+type Labels struct {
+	Ready     Label `json:"ready" yaml:"ready-for-agent"`
+	NeedsInfo Label `json:"needs_info" yaml:"needs-info"`
+	Waiting   Label `json:"waiting" yaml:"waiting"`
+	Parked    Label `json:"parked" yaml:"ready-for-human"`
+	Review    Label `json:"review" yaml:"review"`
+	Ticket    Label `json:"ticket" yaml:"filed-by/agent"`
+	Frozen    Label `json:"frozen" yaml:"frozen"`
+	WontFix   Label `json:"wontfix" yaml:"wontfix"`
+	Recurring Label `json:"recurring" yaml:"recurring"`
+	P0        Label `json:"p0" yaml:"P0"`
+	P1        Label `json:"p1" yaml:"P1"`
+	P2        Label `json:"p2" yaml:"P2"`
+	P3        Label `json:"p3" yaml:"P3"`
+}
+
+var defaultLabels = Labels{
+	Ready: "ready-for-agent", NeedsInfo: "needs-info", Waiting: "waiting", Parked: "ready-for-human",
+	Review: "review", Ticket: "filed-by/agent", Frozen: "frozen", WontFix: "wontfix", Recurring: "recurring",
+	P0: "P0", P1: "P1", P2: "P2", P3: "P3",
+}
+
+func (l Labels) check() error {
+	seen := map[string]bool{}
+	for _, label := range []Label{
+		l.Ready, l.NeedsInfo, l.Waiting, l.Parked, l.Review, l.Ticket, l.Frozen, l.WontFix, l.Recurring,
+		l.P0, l.P1, l.P2, l.P3,
+	} {
+		name := strings.ToLower(strings.TrimSpace(string(label)))
+		if name == "" || seen[name] {
+			return fmt.Errorf("labels: the name %q is empty or used twice", label)
+		}
+		seen[name] = true
+	}
+	return nil
+}
+
+// Limits cap one run.
+type Limits struct {
+	// ParallelTasks is how many tasks of a wave run at once. The default is 5.
+	ParallelTasks int `json:"parallel_tasks" yaml:"parallel_tasks"`
+	// Tasks is the most leaf tasks, and so tickets, in a plan. The default is 50.
+	Tasks int `json:"tasks" yaml:"tasks"`
+	// SplitDepth is how many times a task that is too big is split. The default is 2.
+	SplitDepth int `json:"split_depth" yaml:"split_depth"`
+	// FixRounds is how many rounds of review feedback a layer gets between resumes. The default is 5.
+	FixRounds int `json:"fix_rounds" yaml:"fix_rounds"`
+	// AgentTimeout ends one agent call. The default is 30m.
+	AgentTimeout time.Duration `json:"agent_timeout" yaml:"agent_timeout"`
+	// CommandTimeout ends one set-up, test or lint command, which then fails. The default is 30m.
+	CommandTimeout time.Duration `json:"command_timeout" yaml:"command_timeout"`
+	// CallUSD is the budget that one agent call is given. The default is 5.
+	CallUSD float64 `json:"call_usd" yaml:"call_usd"`
+}
+
+var defaultLimits = Limits{
+	ParallelTasks: 5, Tasks: 50, SplitDepth: 2, FixRounds: 5,
+	AgentTimeout: 30 * time.Minute, CommandTimeout: 30 * time.Minute, CallUSD: 5,
+}
+
+func (l Limits) check() error {
+	switch {
+	case l.ParallelTasks < 1 || l.Tasks < 1 || l.FixRounds < 1:
+		return errors.New("limits: parallel_tasks, tasks and fix_rounds must each be at least 1")
+	case l.SplitDepth < 0:
+		return errors.New("limits: split_depth cannot be negative")
+	case l.AgentTimeout < time.Second || l.CommandTimeout < time.Second:
+		return errors.New("limits: agent_timeout and command_timeout must each be at least 1s")
+	case !(l.CallUSD > 0):
+		return errors.New("limits: call_usd must be above 0")
+	}
+	return nil
+}
+
+func (l Limits) atMost(ceiling Limits) Limits {
+	return Limits{
+		ParallelTasks:  min(l.ParallelTasks, ceiling.ParallelTasks),
+		Tasks:          min(l.Tasks, ceiling.Tasks),
+		SplitDepth:     min(l.SplitDepth, ceiling.SplitDepth),
+		FixRounds:      min(l.FixRounds, ceiling.FixRounds),
+		AgentTimeout:   min(l.AgentTimeout, ceiling.AgentTimeout),
+		CommandTimeout: min(l.CommandTimeout, ceiling.CommandTimeout),
+		CallUSD:        min(l.CallUSD, ceiling.CallUSD),
+	}
+}
+
+// Repository reads a repository's settings from the content of its file, which may be empty.
+// On an error it returns the defaults too, so that the bot can still report it.
+func (s *Server) Repository(content []byte) (Repository, error) {
+	defaults := Repository{
+		Readiness: Infer, Restack: Rebase, Title: "{type}: {description}", Labels: s.Labels, Limits: s.Limits,
+	}
+	text, err := textfile.Decode(RepositoryFile, content)
+	if err != nil {
+		return defaults, err
+	}
+	r := defaults
+	if err = textfile.DecodeYAML(text, &r); err == nil {
+		err = r.check()
+	}
+	if err != nil {
+		return defaults, fmt.Errorf("%s: %w", RepositoryFile, err)
+	}
+	r.Commands = Commands{strings.TrimSpace(r.Setup), strings.TrimSpace(r.Test), strings.TrimSpace(r.Lint)}
+	r.Limits = r.Limits.atMost(s.Limits)
+	return r, nil
+}
+
+func (r Repository) check() error {
+	switch {
+	case r.Readiness != Infer && r.Readiness != Strict:
+		return fmt.Errorf("readiness is %q: use %s or %s", r.Readiness, Infer, Strict)
+	case r.Restack != Rebase && r.Restack != Merge:
+		return fmt.Errorf("restack is %q: use %s or %s", r.Restack, Rebase, Merge)
+	case !strings.Contains(r.Title, "{description}"):
+		return errors.New("title must hold {description}")
+	}
+	return cmp.Or(r.Labels.check(), r.Limits.check())
+}

@@ -1,0 +1,154 @@
+// Package config loads the server's settings and each repository's.
+//
+// The server's file says where the bot runs and what it may spend. A
+// repository's file says how to test it, and can lower the server's limits but
+// never raise them. Secrets are named in the settings and never written there.
+package config
+
+import (
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"wavestack/internal/textfile"
+)
+
+// Server is the content of wavestack.yaml.
+type Server struct {
+	// Listen is where webhooks arrive. The default, 127.0.0.1:7420, suits a
+	// forge or a reverse proxy on the same machine.
+	Listen string `yaml:"listen"`
+	// AdminListen serves the health check. The default is 127.0.0.1:7421.
+	AdminListen string `yaml:"admin_listen"`
+	// DataDir holds the database and the work folder. The default is
+	// wavestack-data, beside the settings file.
+	DataDir string `yaml:"data_dir"`
+	// Database is the SQLite file, by default wavestack.db in DataDir. Losing it loses every run.
+	Database string `yaml:"database"`
+	// SweepInterval is how late a change is noticed when its webhook is lost. The default is 1m.
+	SweepInterval time.Duration `yaml:"sweep_interval"`
+	// Workers caps the agents and gates that run at once, over all runs. The default is 10.
+	Workers int `yaml:"workers"`
+
+	Sandbox SandboxKind `yaml:"sandbox"`
+	// Bubblewrap is the program to run. The default is bwrap, from PATH.
+	Bubblewrap string `yaml:"bubblewrap"`
+	// SandboxPaths are shown read-only to agents and gates, for toolchains outside /usr.
+	SandboxPaths []string `yaml:"sandbox_paths"`
+	// AllowedHosts can be reached from the sandbox, beside the usual package registries.
+	AllowedHosts []string `yaml:"allowed_hosts"`
+
+	Forges map[string]Forge `yaml:"forges"`
+	// TrustedUsers may steer runs in every repository, whatever their access.
+	TrustedUsers []string `yaml:"trusted_users"`
+	// Agent picks one of Agents. It can be left out when there is only one.
+	Agent  string           `yaml:"agent"`
+	Agents map[string]Agent `yaml:"agents"`
+
+	// AllowedPaths lifts the protection of CI workflows and the like, for these globs.
+	AllowedPaths []string `yaml:"allowed_paths"`
+	Labels       Labels   `yaml:"labels"`
+	Limits       Limits   `yaml:"limits"`
+
+	// File is where these settings were read from.
+	File string `yaml:"-"`
+}
+
+// SandboxKind says how agents and gates are contained.
+type SandboxKind string
+
+// The kinds of sandbox. With NoSandbox an agent can do all that the bot's user can.
+const (
+	Bubblewrap SandboxKind = "bubblewrap"
+	NoSandbox  SandboxKind = "none"
+)
+
+// ForgeKind names a forge's product.
+type ForgeKind string
+
+// Gitea is the one kind of forge.
+const Gitea ForgeKind = "gitea"
+
+// Forge is one server and the repositories that the bot serves on it.
+type Forge struct {
+	Type          ForgeKind `yaml:"type"`
+	URL           string    `yaml:"url"`
+	Token         Secret    `yaml:"token"`
+	WebhookSecret Secret    `yaml:"webhook_secret"`
+	Repositories  []string  `yaml:"repositories"`
+	// TrustedUsers may steer runs in this forge's repositories.
+	TrustedUsers []string `yaml:"trusted_users"`
+}
+
+// AgentKind names an adapter.
+type AgentKind string
+
+// The adapters.
+const (
+	Claude  AgentKind = "claude"
+	Command AgentKind = "command"
+)
+
+// Agent is a coding agent's program and its model.
+type Agent struct {
+	Type AgentKind `yaml:"type"`
+	// Command is the program and its arguments. For Claude Code the default is claude.
+	Command []string `yaml:"command"`
+	// Paths are shown read-only to the agent, beside its program.
+	Paths []string `yaml:"paths"`
+	// Model is passed to the agent. For Claude Code the default is sonnet.
+	Model string `yaml:"model"`
+	// APIURL is where the proxy sends the agent's model requests, with APIKey added.
+	APIURL string `yaml:"api_url"`
+	APIKey Secret `yaml:"api_key"`
+}
+
+// Load reads and checks the server's settings, and the secrets that they name.
+func Load(file string) (*Server, error) {
+	text, err := textfile.Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("read the settings: %w", err)
+	}
+	s := &Server{
+		Listen:        "127.0.0.1:7420",
+		AdminListen:   "127.0.0.1:7421",
+		DataDir:       "wavestack-data",
+		SweepInterval: time.Minute,
+		Workers:       10,
+		Sandbox:       Bubblewrap,
+		Bubblewrap:    "bwrap",
+		Labels:        defaultLabels,
+		Limits:        defaultLimits,
+	}
+	if s.File, err = filepath.Abs(file); err != nil {
+		return nil, err
+	}
+	if err = textfile.DecodeYAML(text, s); err == nil {
+		err = s.complete()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return s, nil
+}
+
+// WorkDir holds mirrors and sandboxes. All of it can be made again.
+func (s *Server) WorkDir() string { return filepath.Join(s.DataDir, "work") }
+
+// PrivatePaths lists the bot's own files, which no sandbox may show.
+func (s *Server) PrivatePaths() []string {
+	paths := []string{s.File, s.DataDir, s.Database, s.Database + "-wal", s.Database + "-shm"}
+	var secrets []Secret
+	for _, forge := range s.Forges {
+		secrets = append(secrets, forge.Token, forge.WebhookSecret)
+	}
+	for _, agent := range s.Agents {
+		secrets = append(secrets, agent.APIKey)
+	}
+	for _, secret := range secrets {
+		if secret.File != "" {
+			paths = append(paths, secret.File)
+		}
+	}
+	return paths
+}

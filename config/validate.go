@@ -1,0 +1,152 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+var (
+	validName       = regexp.MustCompile(`^[A-Za-z0-9][\w-]*$`)
+	validRepository = regexp.MustCompile(`^\w[\w.-]*/\.?[\w-][\w.-]*$`)
+)
+
+// complete fills in what follows from other settings, and reports the first fault.
+func (s *Server) complete() error {
+	s.DataDir = s.resolve(s.DataDir)
+	if strings.Contains(s.Database, "://") {
+		return errors.New("database must be the path of a SQLite file")
+	}
+	s.Database = s.resolve(cmp.Or(s.Database, filepath.Join(s.DataDir, "wavestack.db")))
+	s.Bubblewrap = s.resolveProgram(s.Bubblewrap)
+	for i, path := range s.SandboxPaths {
+		s.SandboxPaths[i] = s.resolve(path)
+	}
+	switch {
+	case s.Sandbox != Bubblewrap && s.Sandbox != NoSandbox:
+		return fmt.Errorf("sandbox is %q: use %s or %s", s.Sandbox, Bubblewrap, NoSandbox)
+	case s.SweepInterval < time.Second:
+		return errors.New("sweep_interval must be at least 1s")
+	case s.Workers < 1 || s.Workers > 1000:
+		return errors.New("workers must be between 1 and 1000")
+	}
+	return cmp.Or(
+		checkAddress("listen", s.Listen), checkAddress("admin_listen", s.AdminListen),
+		s.Labels.check(), s.Limits.check(), s.completeForges(), s.completeAgent(),
+	)
+}
+
+// resolve takes a relative path from the settings file's folder.
+func (s *Server) resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(filepath.Dir(s.File), path)
+}
+
+// resolveProgram leaves a bare name to be found on PATH.
+func (s *Server) resolveProgram(program string) string {
+	if strings.Contains(program, "/") {
+		return s.resolve(program)
+	}
+	return program
+}
+
+func (s *Server) completeForges() error {
+	if len(s.Forges) == 0 {
+		return errors.New("forges is empty: name at least one forge")
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Forges)) {
+		if !validName.MatchString(name) {
+			return fmt.Errorf("the forge name %q may hold only letters, digits and dashes", name)
+		}
+		forge := s.Forges[name]
+		if err := s.completeForge(name, &forge); err != nil {
+			return fmt.Errorf("forges.%s.%w", name, err)
+		}
+		s.Forges[name] = forge
+	}
+	return nil
+}
+
+func (s *Server) completeForge(name string, f *Forge) error {
+	if f.Type = cmp.Or(f.Type, ForgeKind(name)); f.Type != Gitea {
+		return fmt.Errorf("type must be %s", Gitea)
+	}
+	f.URL = strings.TrimRight(f.URL, "/")
+	if len(f.Repositories) == 0 {
+		return errors.New("repositories is empty: list each as owner/name")
+	}
+	for _, repo := range f.Repositories {
+		if !validRepository.MatchString(repo) {
+			return fmt.Errorf("repositories: %q is not of the form owner/name", repo)
+		}
+	}
+	return cmp.Or(checkURL("url", f.URL), f.Token.load("token", s), f.WebhookSecret.load("webhook_secret", s))
+}
+
+// completeAgent checks only the agent in use, so that the others' keys need not be set.
+func (s *Server) completeAgent() error {
+	if len(s.Agents) == 0 {
+		s.Agents = map[string]Agent{string(Claude): {}}
+	}
+	names := slices.Sorted(maps.Keys(s.Agents))
+	if s.Agent == "" && len(names) == 1 {
+		s.Agent = names[0]
+	}
+	a, known := s.Agents[s.Agent]
+	if !known {
+		return fmt.Errorf("agent is %q: it must be one of the agents, %s", s.Agent, strings.Join(names, " or "))
+	}
+	switch a.Type = cmp.Or(a.Type, AgentKind(s.Agent)); a.Type {
+	case Claude:
+		if len(a.Command) == 0 {
+			a.Command = []string{"claude"}
+		}
+		if a.APIKey == (Secret{}) {
+			a.APIKey.Env = "ANTHROPIC_API_KEY"
+		}
+		a.Model = cmp.Or(a.Model, "sonnet")
+		a.APIURL = cmp.Or(a.APIURL, "https://api.anthropic.com")
+	case Command:
+		if len(a.Command) == 0 {
+			return fmt.Errorf("agents.%s.command is empty: list the program and its arguments", s.Agent)
+		}
+	default:
+		return fmt.Errorf("agents.%s.type must be %s or %s", s.Agent, Claude, Command)
+	}
+	a.Command[0] = s.resolveProgram(a.Command[0])
+	for i, path := range a.Paths {
+		a.Paths[i] = s.resolve(path)
+	}
+	if a.APIURL != "" || a.APIKey != (Secret{}) {
+		if err := cmp.Or(checkURL("api_url", a.APIURL), a.APIKey.load("api_key", s)); err != nil {
+			return fmt.Errorf("agents.%s.%w", s.Agent, err)
+		}
+	}
+	s.Agents[s.Agent] = a
+	return nil
+}
+
+func checkAddress(key, address string) error {
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		return fmt.Errorf("%s is %q: write it as host:port, like 127.0.0.1:7420", key, address)
+	}
+	return nil
+}
+
+func checkURL(key, address string) error {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" || u.User != nil || (u.Scheme != "http" && u.Scheme != "https") {
+		return fmt.Errorf("%s must start with http:// or https://, and hold no password", key)
+	}
+	return nil
+}

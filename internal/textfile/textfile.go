@@ -1,0 +1,62 @@
+// Package textfile reads the files that people write: specs, plans and settings.
+package textfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"gopkg.in/yaml.v3"
+)
+
+// MaxSize is the largest file that Read takes.
+const MaxSize = 16 << 20
+
+// Read returns a file's text.
+func Read(name string) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > MaxSize {
+		return "", fmt.Errorf("%s is larger than %d MiB", name, MaxSize>>20)
+	}
+	return Decode(name, data)
+}
+
+// Decode turns UTF-8, or UTF-16 with a byte-order mark, into text.
+func Decode(name string, data []byte) (string, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil {
+		return "", fmt.Errorf("%s is not UTF-8 text: save it as UTF-8", name)
+	}
+	return string(text), nil
+}
+
+var unknownField = regexp.MustCompile(`field (.+) not found in type \S+`)
+
+// DecodeYAML fills into from YAML or JSON. An unknown key is an error, so that a typo is never ignored.
+func DecodeYAML[T any](text string, into *T) error {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	err := decoder.Decode(into)
+	if err == nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok {
+		message = strings.Join(typeErr.Errors, "\n")
+	}
+	return errors.New(unknownField.ReplaceAllString(message, `unknown key "$1"`))
+}
