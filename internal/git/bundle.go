@@ -1,0 +1,38 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"regexp"
+)
+
+// Bundle packs the history of commit without that of published. It returns nil if that leaves nothing.
+func (r *Repo) Bundle(ctx context.Context, commit, published ID) ([]byte, error) {
+	if contained, err := r.Contains(ctx, published, commit); contained || err != nil {
+		return nil, err
+	}
+	ref := "refs/scratch/" + rand.Text()
+	if _, err := r.text(ctx, "update-ref", ref, string(commit)); err != nil {
+		return nil, err
+	}
+	bundle, err := r.run(ctx, command{args: []string{"bundle", "create", "--quiet", "-", ref, "^" + string(published)}})
+	_, cleanup := r.text(ctx, "update-ref", "-d", ref)
+	return bundle, errors.Join(err, cleanup)
+}
+
+// Unbundle adds a bundle's objects and returns its tip. The bundle may come
+// from an agent, so its pack is indexed strictly, which a fetch from a bundle
+// does not do in every version of git. No ref is written.
+func (r *Repo) Unbundle(ctx context.Context, bundle []byte) (ID, error) {
+	header, pack, _ := bytes.Cut(bundle, []byte("\n\n"))
+	tip := bundleTip.FindSubmatch(header)
+	if tip == nil {
+		return "", errors.New("the bundle names no commit")
+	}
+	_, err := r.run(ctx, command{stdin: pack, args: []string{"index-pack", "--stdin", "--fix-thin", "--strict"}})
+	return ID(tip[1]), err
+}
+
+var bundleTip = regexp.MustCompile(`(?m)^([0-9a-f]{40}) `)
