@@ -1,0 +1,95 @@
+// Package forge is the vocabulary in which the bot talks to a code host.
+//
+// An adapter keeps its host's quirks to itself. Lists come back whole, and
+// wherever a write can be repeated safely it can be: adding a label, a link or
+// a reaction twice, or closing what is closed, succeeds and shows once.
+// Creating an issue, a comment or a pull request cannot, so callers look first.
+package forge
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"wavestack/internal/git"
+)
+
+// The errors that callers tell apart.
+var (
+	ErrNotFound = errors.New("not found")
+	// ErrUnavailable is a fault that should pass by itself: no connection, an overload or a restart.
+	ErrUnavailable = errors.New("the forge is unavailable")
+	// ErrSignature is a webhook that the forge did not sign.
+	ErrSignature = errors.New("the signature does not match: set the same secret on the webhook and in webhook_secret")
+)
+
+// Forge is one code host, seen through the bot's account.
+type Forge interface {
+	Repo(name string) Repo
+	// ReadWebhook checks a delivery's signature and says what it is about.
+	ReadWebhook(header http.Header, body []byte) (Hint, error)
+}
+
+// Repo is one repository.
+type Repo interface {
+	Issues
+	Pulls
+
+	// Self is the bot's account.
+	Self(ctx context.Context) (User, error)
+	Describe(ctx context.Context) (Info, error)
+	// Access says whether the user may write code here.
+	Access(ctx context.Context, user Login) (Access, error)
+	// File reads a file from the default branch.
+	File(ctx context.Context, path string) ([]byte, error)
+	// FileURL links to a file as it is at a commit.
+	FileURL(info Info, commit git.ID, path string) string
+	Remote(ctx context.Context) (git.Remote, error)
+}
+
+// Issues is what a repository does with issues. A pull request is an issue too.
+type Issues interface {
+	Issue(ctx context.Context, n Number) (Issue, error)
+	// Updated lists the issues that changed at or after a time. If author is set, it lists only theirs.
+	Updated(ctx context.Context, since time.Time, author Login) ([]Issue, error)
+	CreateIssue(ctx context.Context, title, body string, label Label) (Issue, error)
+	Close(ctx context.Context, n Number) error
+
+	// Blockers lists the issues that the forge's own links put before n.
+	Blockers(ctx context.Context, n Number) ([]Issue, error)
+	// AddBlocker links two issues. It does nothing where links are turned off.
+	AddBlocker(ctx context.Context, n, blocker Number) error
+
+	// Comments lists an issue's comments, oldest first.
+	Comments(ctx context.Context, n Number) ([]Comment, error)
+	CreateComment(ctx context.Context, n Number, body string) (Comment, error)
+	EditComment(ctx context.Context, id CommentID, body string) error
+	// Acknowledge reacts to a comment, to show that it was seen.
+	Acknowledge(ctx context.Context, id CommentID) error
+
+	// EnsureLabels creates those of the labels that are missing.
+	EnsureLabels(ctx context.Context, labels ...Label) error
+	AddLabel(ctx context.Context, n Number, label Label) error
+	RemoveLabel(ctx context.Context, n Number, name string) error
+	// Labellings lists who added which label, oldest first.
+	Labellings(ctx context.Context, n Number) ([]Labelling, error)
+}
+
+// Pulls is what a repository does with pull requests and their commits.
+type Pulls interface {
+	Pull(ctx context.Context, n Number) (Pull, error)
+	CreatePull(ctx context.Context, draft PullDraft) (Pull, error)
+	SetPullBody(ctx context.Context, n Number, body string) error
+	Retarget(ctx context.Context, n Number, base string) error
+	// Stack records that upper must be merged after lower.
+	Stack(ctx context.Context, lower, upper Number) error
+
+	// Reviews lists the reviews that were submitted, oldest first.
+	Reviews(ctx context.Context, n Number) ([]Review, error)
+	RequestReview(ctx context.Context, n Number, reviewer Login) error
+
+	// Statuses lists the newest status of each check on a commit.
+	Statuses(ctx context.Context, commit git.ID) ([]Status, error)
+	SetStatus(ctx context.Context, commit git.ID, status Status) error
+}

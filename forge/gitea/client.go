@@ -1,0 +1,158 @@
+// Package gitea is the forge adapter for Gitea.
+package gitea
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"wavestack/forge"
+)
+
+// Forge is one Gitea server.
+type Forge struct {
+	url, token, webhookSecret string
+	http                      *http.Client
+	self                      atomic.Pointer[forge.User]
+	// Gitea makes two labels of one name if it is asked twice.
+	creatingLabels sync.Mutex
+}
+
+// New returns the server at url. It makes no request.
+func New(url, token, webhookSecret string) *Forge {
+	return &Forge{url: url, token: token, webhookSecret: webhookSecret, http: &http.Client{Timeout: time.Minute}}
+}
+
+// Repo returns the repository owner/name.
+func (f *Forge) Repo(name string) forge.Repo {
+	owner, name, _ := strings.Cut(name, "/")
+	return &repo{f, owner, name}
+}
+
+type repo struct {
+	*Forge
+	owner, name string
+}
+
+// api returns a client for one call, because the SDK keeps its context in the client.
+func (f *Forge) api(ctx context.Context) *sdk.Client {
+	// These options cannot fail. The empty version keeps NewClient from calling the server.
+	client, _ := sdk.NewClient(f.url,
+		sdk.SetGiteaVersion(""), sdk.SetContext(ctx), sdk.SetHTTPClient(f.http), sdk.SetToken(f.token), sdk.SetUserAgent("wavestack"))
+	return client
+}
+
+// statusError is a request that Gitea refused, or that never reached it.
+type statusError struct {
+	activity string
+	status   int
+	cause    error
+}
+
+func (e *statusError) Error() string {
+	if e.status == 0 {
+		return fmt.Sprintf("%s: %v", e.activity, e.cause)
+	}
+	return fmt.Sprintf("%s: Gitea answered %d: %.300v", e.activity, e.status, e.cause)
+}
+
+// Is sorts the error into the forge package's kinds. A 500 is not a passing
+// fault, because Gitea also gives it for requests that it will never accept.
+func (e *statusError) Is(kind error) bool {
+	switch e.status {
+	case http.StatusNotFound:
+		return kind == forge.ErrNotFound
+	case 0, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return kind == forge.ErrUnavailable
+	}
+	return false
+}
+
+func explain(activity string, resp *sdk.Response, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &statusError{activity, statusOf(resp), err}
+}
+
+func statusOf(resp *sdk.Response) int {
+	if resp == nil {
+		return 0
+	}
+	return resp.StatusCode
+}
+
+// hidden reports whether the bot's account may not see what it asked for.
+func hidden(resp *sdk.Response) bool {
+	return statusOf(resp) == http.StatusForbidden || statusOf(resp) == http.StatusNotFound
+}
+
+const pageSize = 50
+
+// everyPage gathers a list whose replies link to the next page.
+func everyPage[T any](activity string, list func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {
+	var all []T
+	for page := 1; page != 0; {
+		items, resp, err := list(sdk.ListOptions{Page: page, PageSize: pageSize})
+		if err != nil {
+			return nil, explain(activity, resp, err)
+		}
+		all, page = append(all, items...), resp.NextPage
+	}
+	return all, nil
+}
+
+// untilEmpty gathers a list whose replies have no link. A short page proves
+// nothing, because the server may cap pages below pageSize.
+func untilEmpty[T any](activity string, list func(sdk.ListOptions) ([]T, *sdk.Response, error)) ([]T, error) {
+	const maxPages = 200
+	var all []T
+	for page := 1; page <= maxPages; page++ {
+		items, resp, err := list(sdk.ListOptions{Page: page, PageSize: pageSize})
+		if err != nil || len(items) == 0 {
+			return all, explain(activity, resp, err)
+		}
+		all = append(all, items...)
+	}
+	return nil, fmt.Errorf("%s: the list is longer than %d pages", activity, maxPages)
+}
+
+// request makes a call that the SDK gets wrong, below the repository's address.
+func request[Reply any](ctx context.Context, r *repo, method, path string, body []byte) (Reply, *sdk.Response, error) {
+	var reply Reply
+	url := fmt.Sprintf("%s/api/v1/repos/%s/%s%s", r.url, r.owner, r.name, path)
+	req, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))
+	if err != nil {
+		return reply, nil, err
+	}
+	req.Header.Set("Authorization", "token "+r.token)
+	req.Header.Set("Content-Type", "application/json")
+	resp, err := r.http.Do(req)
+	if err != nil {
+		return reply, nil, err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		message, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<10))
+		return reply, &sdk.Response{Response: resp}, fmt.Errorf("%s", bytes.TrimSpace(message))
+	}
+	err = json.NewDecoder(resp.Body).Decode(&reply)
+	return reply, &sdk.Response{Response: resp}, err
+}
+
+func convert[From, To any](items []From, one func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = one(item)
+	}
+	return converted
+}

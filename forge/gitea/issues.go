@@ -1,0 +1,105 @@
+package gitea
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"wavestack/forge"
+)
+
+func issueOf(issue *sdk.Issue) forge.Issue {
+	converted := forge.Issue{
+		Number:  forge.Number(issue.Index),
+		Title:   issue.Title,
+		Body:    issue.Body,
+		Author:  userOf(issue.Poster),
+		Labels:  convert(issue.Labels, func(label *sdk.Label) string { return label.Name }),
+		Open:    issue.State == sdk.StateOpen,
+		IsPull:  issue.PullRequest != nil,
+		URL:     issue.HTMLURL,
+		Updated: issue.Updated,
+	}
+	if issue.Repository != nil {
+		converted.Repo = issue.Repository.FullName
+	}
+	return converted
+}
+
+func (r *repo) Issue(ctx context.Context, n forge.Number) (forge.Issue, error) {
+	issue, resp, err := r.api(ctx).GetIssue(r.owner, r.name, int64(n))
+	if err != nil {
+		return forge.Issue{}, explain("read "+n.String(), resp, err)
+	}
+	return issueOf(issue), nil
+}
+
+func (r *repo) Updated(ctx context.Context, since time.Time, author forge.Login) ([]forge.Issue, error) {
+	issues, err := everyPage("list the issues", func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
+		return r.api(ctx).ListRepoIssues(r.owner, r.name, sdk.ListIssueOption{
+			ListOptions: page, State: sdk.StateAll, Since: since.UTC(), CreatedBy: string(author),
+		})
+	})
+	return convert(issues, issueOf), err
+}
+
+func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.Label) (forge.Issue, error) {
+	ids, err := r.labelIDs(ctx, label)
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	issue, resp, err := r.api(ctx).CreateIssue(r.owner, r.name, sdk.CreateIssueOption{Title: title, Body: body, Labels: ids})
+	if err != nil {
+		return forge.Issue{}, explain("file an issue", resp, err)
+	}
+	return issueOf(issue), nil
+}
+
+// Close looks first, because Gitea refuses to change the state of a merged pull request.
+func (r *repo) Close(ctx context.Context, n forge.Number) error {
+	if issue, err := r.Issue(ctx, n); err != nil || !issue.Open {
+		return err
+	}
+	_, resp, err := r.api(ctx).EditIssue(r.owner, r.name, int64(n), sdk.EditIssueOption{State: new(sdk.StateClosed)})
+	return explain("close "+n.String(), resp, err)
+}
+
+func (r *repo) Blockers(ctx context.Context, n forge.Number) ([]forge.Issue, error) {
+	issues, err := untilEmpty("list the dependencies of "+n.String(), func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
+		return r.api(ctx).ListIssueDependencies(r.owner, r.name, int64(n), sdk.ListIssueDependenciesOptions{ListOptions: page})
+	})
+	if errors.Is(err, forge.ErrNotFound) { // dependencies are turned off
+		return nil, nil
+	}
+	return convert(issues, issueOf), err
+}
+
+// AddBlocker looks first, because a second link gives a 500. The SDK's own call leaves out the repository, which gives a 404.
+func (r *repo) AddBlocker(ctx context.Context, n, blocker forge.Number) error {
+	linked, err := r.Blockers(ctx, n)
+	if err != nil || slices.ContainsFunc(linked, func(i forge.Issue) bool {
+		return i.Number == blocker && strings.EqualFold(i.Repo, r.owner+"/"+r.name)
+	}) {
+		return err
+	}
+	body, err := json.Marshal(struct {
+		Owner string       `json:"owner"`
+		Repo  string       `json:"repo"`
+		Index forge.Number `json:"index"`
+	}{r.owner, r.name, blocker})
+	if err != nil {
+		return err
+	}
+	_, resp, err := request[struct{}](ctx, r, http.MethodPost, fmt.Sprintf("/issues/%d/dependencies", n), body)
+	if statusOf(resp) == http.StatusNotFound { // dependencies are turned off
+		return nil
+	}
+	return explain(fmt.Sprintf("make %s depend on %s", n, blocker), resp, err)
+}

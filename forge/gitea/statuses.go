@@ -1,0 +1,43 @@
+package gitea
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	sdk "code.gitea.io/sdk/gitea"
+
+	"wavestack/forge"
+	"wavestack/internal/git"
+)
+
+// Statuses pages through the combined status, of which the SDK reads only the first page.
+func (r *repo) Statuses(ctx context.Context, commit git.ID) ([]forge.Status, error) {
+	statuses, err := untilEmpty("read the statuses of "+commit.Short(), func(page sdk.ListOptions) ([]*sdk.Status, *sdk.Response, error) {
+		path := fmt.Sprintf("/commits/%s/status?page=%d&limit=%d", commit, page.Page, page.PageSize)
+		combined, resp, err := request[sdk.CombinedStatus](ctx, r, http.MethodGet, path, nil)
+		return combined.Statuses, resp, err
+	})
+	return convert(statuses, func(status *sdk.Status) forge.Status {
+		state := forge.StatusPassed // as Gitea counts a warning or a skip
+		if status.State == sdk.StatusFailure || status.State == sdk.StatusError {
+			state = forge.StatusFailed
+		} else if status.State == sdk.StatusPending {
+			state = forge.StatusPending
+		}
+		return forge.Status{Name: status.Context, State: state, Description: status.Description, URL: status.TargetURL}
+	}), err
+}
+
+var statusStates = map[forge.StatusState]sdk.StatusState{
+	forge.StatusPending: sdk.StatusPending,
+	forge.StatusPassed:  sdk.StatusSuccess,
+	forge.StatusFailed:  sdk.StatusFailure,
+}
+
+func (r *repo) SetStatus(ctx context.Context, commit git.ID, status forge.Status) error {
+	_, resp, err := r.api(ctx).CreateStatus(r.owner, r.name, string(commit), sdk.CreateStatusOption{
+		State: statusStates[status.State], Context: status.Name, Description: status.Description, TargetURL: status.URL,
+	})
+	return explain("set a status on "+commit.Short(), resp, err)
+}
