@@ -1,0 +1,85 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Command is one program to run in a box.
+type Command struct {
+	Args []string
+	// Env is added to a minimal environment. Nothing of the bot's own is passed on.
+	Env            []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Shown paths are visible, read-only, to this command.
+	Shown []string
+	// Lent is a folder of the bot's own that is visible all the same, read-only.
+	Lent string
+	// ReadOnly keeps the command from changing the folder that it starts in.
+	ReadOnly bool
+	// Network opens the way to the proxy.
+	Network bool
+	// Model opens the way to a model too. It needs Network.
+	Model *Model
+}
+
+// Run runs the command to its end, or until ctx is done. A command that ran and failed gives an *exec.ExitError.
+func (b *Box) Run(ctx context.Context, c Command) error {
+	env := []string{
+		"HOME=" + b.inside(homeDir), "PATH=" + b.sandbox.searchPath(c.Shown), "TMPDIR=" + b.inside(tmpDir),
+		"USER=agent", "LANG=C.UTF-8", "TERM=dumb", "CI=true", "SHELL=/bin/bash", "GIT_CONFIG_NOSYSTEM=1",
+	}
+	var socket string
+	if c.Network {
+		proxy, err := startProxy(ctx, b.sandbox, c.Model)
+		if err != nil {
+			return err
+		}
+		defer proxy.stop()
+		env, socket = append(env, proxy.env()...), proxy.socket
+	}
+	args := c.Args
+	if b.sandbox.contained() {
+		var err error
+		if args, err = b.bubblewrap(c, socket); err != nil {
+			return err
+		}
+	}
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Dir, cmd.Env = filepath.Join(b.dir, workDir), slices.Concat(env, c.Env)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
+	// Without bubblewrap, the process group is all that holds the command's children together.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second
+	err := cmd.Run()
+	if cmd.Process != nil && !b.sandbox.contained() {
+		_ = cmd.Cancel() // there may be nothing left to end
+	}
+	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
+		return nil
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+// searchPath keeps those folders of the bot's PATH that a command can see.
+func (s *Sandbox) searchPath(shown []string) string {
+	if !s.contained() {
+		return os.Getenv("PATH")
+	}
+	visible := slices.Concat(systemPaths, s.Shown, shown)
+	dirs := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
+		return !slices.ContainsFunc(visible, func(parent string) bool { return within(parent, dir) })
+	})
+	return strings.Join(append(dirs, "/usr/local/bin", "/usr/bin", "/bin"), ":")
+}
