@@ -1,0 +1,56 @@
+package spec
+
+import (
+	"bytes"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// blockParser finds GFM's blocks. It has no inline parsers: criteria keep their
+// Markdown, and those parsers take quadratic time on unclosed spans.
+var blockParser = parser.NewParser(
+	parser.WithBlockParsers(
+		util.Prioritized(parser.NewSetextHeadingParser(), 1),
+		util.Prioritized(parser.NewThematicBreakParser(), 2),
+		util.Prioritized(parser.NewListParser(), 3),
+		util.Prioritized(parser.NewListItemParser(), 4),
+		util.Prioritized(parser.NewCodeBlockParser(), 5),
+		util.Prioritized(parser.NewATXHeadingParser(), 6),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
+		util.Prioritized(parser.NewBlockquoteParser(), 8),
+		util.Prioritized(opaqueHTML{parser.NewHTMLBlockParser()}, 9),
+		util.Prioritized(parser.NewParagraphParser(), 10),
+	),
+	parser.WithParagraphTransformers(util.Prioritized(denseTables{extension.NewTableParagraphTransformer()}, 1)),
+)
+
+// opaqueHTML opens an HTML block only for a comment or <pre>, so that a list
+// right under a <summary> is still a list.
+type opaqueHTML struct{ parser.BlockParser }
+
+func (p opaqueHTML) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	line, _ := r.PeekLine()
+	line = bytes.TrimSpace(line)
+	if !bytes.HasPrefix(line, []byte("<!--")) && !bytes.HasPrefix(line, []byte("<pre")) {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, r, pc)
+}
+
+// denseTables leaves as text a table with more cells than bytes. Goldmark pads
+// short rows, so a very wide header over many rows would take gigabytes.
+type denseTables struct{ parser.ParagraphTransformer }
+
+func (t denseTables) Transform(p *ast.Paragraph, r text.Reader, pc parser.Context) {
+	widest, size := 0, 0
+	for _, s := range p.Lines().Sliced(0, p.Lines().Len()) {
+		widest, size = max(widest, bytes.Count(s.Value(r.Source()), []byte("|"))), size+s.Len()
+	}
+	if widest*p.Lines().Len() <= size {
+		t.ParagraphTransformer.Transform(p, r, pc)
+	}
+}
