@@ -1,0 +1,73 @@
+// Wavestack turns an issue on a forge into tickets and a stack of pull requests.
+//
+// It exits with 0 on success, 1 on a fault or wrong usage, and 2 on a negative
+// verdict, such as a spec with gaps.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"wavestack/internal/sandbox"
+)
+
+func main() {
+	sandbox.RelayIfAsked()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	err := newRootCommand().ExecuteContext(ctx)
+	stop()
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "wavestack:", oneLine(err.Error()))
+	if errors.As(err, new(verdictError)) {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "wavestack",
+		Short:         "Turn an issue into tickets and a stack of small pull requests",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// Cobra's suggestions take several lines.
+		DisableSuggestions: true,
+	}
+	root.AddCommand(newSpecCommand(), newPlanCommand(), newVersionCommand())
+	return root
+}
+
+// verdictError says that a command did its work, and the answer is no.
+type verdictError struct{ error }
+
+// oneLine joins the faults that an error lists one a line.
+func oneLine(message string) string {
+	return strings.ReplaceAll(strings.TrimSpace(message), "\n", "; ")
+}
+
+// oneFile accepts the arguments of a command that reads a single file.
+func oneFile(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one file: %s", cmd.Name(), cmd.UseLine())
+	}
+	return nil
+}
+
+func printJSON[T any](out io.Writer, value T) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
