@@ -1,0 +1,125 @@
+package run
+
+import (
+	"slices"
+	"strconv"
+
+	"wavestack/forge"
+	"wavestack/internal/git"
+	"wavestack/stack"
+)
+
+// Review is what a run knows about one layer, beside its commits.
+type Review struct {
+	// Rounds counts the fixes of each kind since the last resume.
+	Rounds map[FixKind]int `json:"rounds,omitempty"`
+	// Taken holds the IDs of the points that have gone into a fix.
+	Taken []string `json:"taken,omitempty"`
+	// Asked holds the points that wait for a fix to start.
+	Asked []Point `json:"asked,omitempty"`
+	// Failing holds the forge's checks that fail on FailingAt and not on the trunk.
+	Failing   []Point `json:"failing,omitempty"`
+	FailingAt git.ID  `json:"failing_at,omitempty"`
+	// Resolved lists the conflicts that an agent settled.
+	Resolved []Resolved `json:"resolved,omitempty"`
+
+	// BodyDigest and StatusAt record what the pull request shows.
+	BodyDigest Digest `json:"body_digest,omitempty"`
+	StatusAt   git.ID `json:"status_at,omitempty"`
+}
+
+// Resolved is a conflict that an agent settled.
+type Resolved struct {
+	Files   []string `json:"files"`
+	Summary string   `json:"summary"`
+}
+
+// Review returns the record of a layer, which it makes if need be.
+func (r *Run) Review(layer int) *Review {
+	if r.Reviews == nil {
+		r.Reviews = map[int]*Review{}
+	}
+	if r.Reviews[layer] == nil {
+		r.Reviews[layer] = &Review{}
+	}
+	return r.Reviews[layer]
+}
+
+// FixKind says what a fix answers.
+type FixKind string
+
+// A fix answers people's feedback, the forge's failing checks, or the bot's own gate after a restack.
+const (
+	ForFeedback FixKind = "feedback"
+	ForChecks   FixKind = "checks"
+	ForGate     FixKind = "gate"
+)
+
+// Point is one thing that a fix should address.
+type Point struct {
+	ID     string      `json:"id"`
+	Author forge.Login `json:"author,omitempty"`
+	Path   string      `json:"path,omitempty"`
+	Line   int         `json:"line,omitempty"`
+	Text   string      `json:"text"`
+	URL    string      `json:"url,omitempty"`
+}
+
+// Answer is an agent's word on one point.
+type Answer struct {
+	Point   int    `json:"point" jsonschema:"the point's number in the brief"`
+	Changed bool   `json:"changed" jsonschema:"whether you changed the code for it"`
+	Text    string `json:"text" jsonschema:"one or two sentences: what you did, or why not"`
+}
+
+// Fix is a change to a layer that is already built.
+type Fix struct {
+	Number int     `json:"number"`
+	Kind   FixKind `json:"kind"`
+	Layer  int     `json:"layer"`
+	// Pull is where the fix is answered.
+	Pull   forge.Number `json:"pull,omitempty"`
+	Points []Point      `json:"points"`
+
+	Attempts
+	Base     git.ID `json:"base,omitempty"`
+	Previous git.ID `json:"previous,omitempty"`
+	Work     *Work  `json:"work,omitempty"`
+	Answered bool   `json:"answered,omitempty"`
+}
+
+// Key names the fix's change in the stack.
+func (f *Fix) Key() stack.ChangeKey { return stack.ChangeKey("fix-" + strconv.Itoa(f.Number)) }
+
+// Fix returns the fix that a step's subject names.
+func (r *Run) Fix(subject string) *Fix {
+	return r.Fixes[slices.IndexFunc(r.Fixes, func(f *Fix) bool { return strconv.Itoa(f.Number) == subject })]
+}
+
+// AddFix queues a fix for a layer, and counts the round.
+func (r *Run) AddFix(kind FixKind, l *stack.Layer, points []Point) {
+	review := r.Review(l.Number)
+	if review.Rounds == nil {
+		review.Rounds = map[FixKind]int{}
+	}
+	review.Rounds[kind]++
+	r.Fixes = append(r.Fixes, &Fix{Number: len(r.Fixes) + 1, Kind: kind, Layer: l.Number, Pull: l.Pull.Number, Points: points})
+}
+
+// Ask records the points of feedback that no fix has taken yet, and reports whether there were any.
+func (r *Run) Ask(layer int, points []Point) bool {
+	review := r.Review(layer)
+	before := len(review.Asked)
+	for _, point := range points {
+		if !slices.Contains(review.Taken, point.ID) {
+			review.Taken, review.Asked = append(review.Taken, point.ID), append(review.Asked, point)
+		}
+	}
+	return len(review.Asked) > before
+}
+
+// Delivered reports whether the fix has done all that it will, and returns the commit that was pushed for it, if any.
+func (r *Run) Delivered(f *Fix) (git.ID, bool) {
+	commit, shipped := r.Stack.Shipped[f.Key()]
+	return commit, shipped || (f.Work != nil && f.Work.Commit == "")
+}

@@ -1,0 +1,160 @@
+// Package run holds the state of one build of one issue.
+//
+// A Run records facts: what was asked, what agents and gates returned, and
+// what is on the forge. What happens next, and whether the run is parked, is
+// worked out from those facts each time, so a park lifts by itself when its
+// cause ends. The types are stored as JSON, and their tags are the format.
+package run
+
+import (
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"wavestack/config"
+	"wavestack/forge"
+	"wavestack/internal/git"
+	"wavestack/stack"
+)
+
+// ID names a run, also in the markers on what it writes.
+type ID string
+
+// NewID returns an ID that no other run has, in this database or another.
+func NewID() ID { return ID(strings.ToLower(rand.Text()[:16])) }
+
+// Run is one build of one issue.
+type Run struct {
+	ID ID `json:"id"`
+	// Ordinal counts the issue's runs, from 1.
+	Ordinal int   `json:"ordinal"`
+	Issue   Issue `json:"issue"`
+	// Since is the forge's time of the trigger. Nothing that the run wrote is older.
+	Since time.Time `json:"since"`
+	// Priority orders the queue, from 1 (first) to 4.
+	Priority int `json:"priority"`
+	// ByLabel is set if the run must stop when its label is taken off.
+	ByLabel  bool `json:"by_label,omitempty"`
+	Approved bool `json:"approved,omitempty"`
+	SinglePR bool `json:"single_pr,omitempty"`
+
+	Spec Spec `json:"spec"`
+	// Notes is what trusted users wrote after the spec was frozen, up to the last resume.
+	Notes []Note `json:"notes,omitempty"`
+	// Blockers lists the open issues that the run waits for.
+	Blockers []string `json:"blockers,omitempty"`
+
+	// SetUp is set once Settings, Guidance and the stack's trunk have been read.
+	SetUp    bool              `json:"set_up,omitempty"`
+	Settings config.Repository `json:"settings"`
+	// Guidance is the repository's own advice to agents, from the default branch.
+	Guidance string `json:"guidance,omitempty"`
+	// Start is the trunk commit on which the spec is judged and planned.
+	Start git.ID `json:"start,omitempty"`
+	// OnRedTrunk is set once a person has chosen to build on a trunk that fails its gate.
+	OnRedTrunk bool  `json:"on_red_trunk,omitempty"`
+	TrunkGate  *Gate `json:"trunk_gate,omitempty"`
+
+	Judging  Attempts `json:"judging,omitzero"`
+	Verdict  *Verdict `json:"verdict,omitempty"`
+	Planning Planning `json:"planning,omitzero"`
+	Tasks    []*Task  `json:"tasks,omitempty"`
+	Waves    []*Wave  `json:"waves,omitempty"`
+	// Obsolete lists the tickets of a replaced plan that are still to be closed.
+	Obsolete []forge.Number `json:"obsolete,omitempty"`
+
+	Stack stack.Stack `json:"stack"`
+	// Gates holds the result for each tree that was gated on its way into the stack.
+	Gates     map[git.ID]*Gate `json:"gates,omitempty"`
+	Reviews   map[int]*Review  `json:"reviews,omitempty"`
+	Fixes     []*Fix           `json:"fixes,omitempty"`
+	Resolving Attempts         `json:"resolving,omitzero"`
+	// FinalGate is that of the trunk, after the last layer.
+	FinalGate *Gate `json:"final_gate,omitempty"`
+
+	// Hold is a person's request, by a label, that all work stop.
+	Hold *Park `json:"hold,omitempty"`
+	// NewSpec links to a spec that was posted after work had started.
+	NewSpec string `json:"new_spec,omitempty"`
+	// Fault is an error that trying again did not mend.
+	Fault string `json:"fault,omitempty"`
+	// Ending is how the run is to end. It has ended once Ended is set.
+	Ending Ending    `json:"ending,omitempty"`
+	Ended  time.Time `json:"ended,omitzero"`
+
+	// Phase, Parks and Running are what the conductor last concluded.
+	Phase   Phase  `json:"phase"`
+	Parks   []Park `json:"parks,omitempty"`
+	Running []Step `json:"running,omitempty"`
+
+	Shown   Shown   `json:"shown,omitzero"`
+	Trace   []Span  `json:"trace,omitempty"`
+	CostUSD float64 `json:"cost_usd,omitempty"`
+}
+
+// Issue is the issue that a run builds.
+type Issue struct {
+	Number forge.Number `json:"number"`
+	Title  string       `json:"title"`
+	URL    string       `json:"url"`
+}
+
+// Phase says in a word where a run stands.
+type Phase string
+
+// The phases.
+const (
+	Waiting          Phase = "waiting"
+	Judging          Phase = "checking the spec"
+	Refused          Phase = "needs information"
+	Drafting         Phase = "planning"
+	AwaitingApproval Phase = "waiting for approval"
+	Building         Phase = "building"
+	InReview         Phase = "in review"
+	Closing          Phase = "closing"
+	Parked           Phase = "parked"
+	Over             Phase = "over"
+)
+
+// Ending is how a run ends.
+type Ending string
+
+// The endings. Abandoned means that a person closed the issue.
+const (
+	Shipped   Ending = "done"
+	Cancelled Ending = "cancelled"
+	Abandoned Ending = "stopped"
+)
+
+// Shown records what the run has told people, so that it says each thing once.
+type Shown struct {
+	Status       forge.CommentID `json:"status,omitempty"`
+	StatusDigest Digest          `json:"status_digest,omitempty"`
+	// Calls holds the reasons for which a person has been called, while they last.
+	Calls []Digest `json:"calls,omitempty"`
+	// Count numbers the calls.
+	Count int `json:"count,omitempty"`
+}
+
+// Span is one finished step, for the trace.
+type Span struct {
+	Stage    Stage         `json:"stage"`
+	Duration time.Duration `json:"duration"`
+	CostUSD  float64       `json:"cost_usd,omitempty"`
+}
+
+// Live reports whether the run has yet to end. No run is not live.
+func (r *Run) Live() bool { return r != nil && r.Ended.IsZero() }
+
+// Started reports whether any task has started.
+func (r *Run) Started() bool { return len(r.Waves) > 0 }
+
+// Passed reports whether the tree has passed the gate.
+func (r *Run) Passed(tree git.ID) bool { return r.Gates[tree] != nil && r.Gates[tree].Passed() }
+
+// Title shapes a commit's subject or a pull request's title by the repository's template.
+func (r *Run) Title(kind ChangeType, description string) string {
+	return strings.NewReplacer(
+		"{type}", string(kind), "{description}", strings.Join(strings.Fields(description), " "), "{issue}", r.Issue.Number.String(),
+	).Replace(r.Settings.Title)
+}

@@ -1,0 +1,101 @@
+package run
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+
+	"wavestack/forge"
+	"wavestack/pipeline/spec"
+)
+
+// MaxSpec is the size in bytes of the largest spec that a run takes.
+const MaxSpec = 256 << 10
+
+// Spec is the frozen text that governs a run.
+type Spec struct {
+	Text string `json:"text"`
+	URL  string `json:"url"`
+	// Path is set if the spec is a file in the repository.
+	Path string `json:"path,omitempty"`
+	// Context is what trusted users had written on the issue.
+	Context  []Note        `json:"context,omitempty"`
+	Document spec.Document `json:"document"`
+	// LastComment is the issue's newest comment at the time of freezing.
+	LastComment forge.CommentID `json:"last_comment,omitempty"`
+	// Version counts the times that the run's spec was frozen.
+	Version int `json:"version"`
+}
+
+// Note is a trusted user's text.
+type Note struct {
+	Author forge.Login `json:"author"`
+	Text   string      `json:"text"`
+}
+
+// Digest is a short hash by which a text is recognised.
+type Digest string
+
+// DigestOf hashes a list of texts.
+func DigestOf(texts ...string) Digest {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", texts))
+	return Digest(hex.EncodeToString(sum[:10]))
+}
+
+// Question is the digest of all that a verdict depends on.
+func (r *Run) Question() Digest {
+	texts := []string{r.Spec.Text, string(r.Settings.Readiness)}
+	for _, note := range r.Spec.Context {
+		texts = append(texts, note.Text)
+	}
+	return DigestOf(texts...)
+}
+
+// Verdict is a model's judgement of a spec.
+type Verdict struct {
+	Question Digest    `json:"question"`
+	Gaps     []Finding `json:"gaps,omitempty"`
+	// Derived holds the criteria that the model inferred.
+	Derived []string `json:"derived,omitempty"`
+}
+
+// Finding is a gap in a spec.
+type Finding struct {
+	Where   string `json:"where" jsonschema:"the section or line, such as: Acceptance criteria, line 12"`
+	Problem string `json:"problem"`
+	Remedy  string `json:"remedy" jsonschema:"what the author should add or decide"`
+}
+
+// Judged reports whether the verdict is on the current spec.
+func (r *Run) Judged() bool { return r.Verdict != nil && r.Verdict.Question == r.Question() }
+
+// Criteria lists the spec's own criteria, and then those derived from it.
+func (r *Run) Criteria() []spec.Criterion {
+	criteria := slices.Clone(r.Spec.Document.Criteria)
+	if r.Judged() {
+		for _, text := range r.Verdict.Derived {
+			id := spec.CriterionID(fmt.Sprint("AC-", len(criteria)+1))
+			criteria = append(criteria, spec.Criterion{ID: id, Text: text, Derived: true})
+		}
+	}
+	return criteria
+}
+
+// Owner returns the task that delivers a criterion, or nil. It goes by the
+// text too, because a task that outlived a replan knows an older numbering.
+func (r *Run) Owner(criterion spec.Criterion) *Task {
+	for _, t := range slices.Backward(r.Tasks) {
+		if slices.ContainsFunc(t.Owns, func(owned spec.Criterion) bool {
+			return owned.Text == criterion.Text && (t.Kept || owned.ID == criterion.ID)
+		}) {
+			return t
+		}
+	}
+	return nil
+}
+
+// Unowned lists the criteria that no task delivers.
+func (r *Run) Unowned() []spec.Criterion {
+	return slices.DeleteFunc(r.Criteria(), func(c spec.Criterion) bool { return r.Owner(c) != nil })
+}

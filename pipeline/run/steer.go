@@ -1,0 +1,86 @@
+package run
+
+import (
+	"maps"
+	"slices"
+
+	"wavestack/forge"
+	"wavestack/internal/git"
+)
+
+// Replan gives the run a spec and has it planned afresh. Waves that are built stay.
+func (r *Run) Replan(spec Spec, feedback string) {
+	r.Resume()
+	spec.Version = r.Spec.Version + 1
+	r.Spec, r.Notes, r.Judging = spec, nil, Attempts{}
+	if r.CurrentWave() != nil {
+		r.Waves = r.Waves[:len(r.Waves)-1]
+	}
+	var kept []*Task
+	for _, t := range r.Tasks {
+		if r.Built(t) {
+			t.Kept, kept = true, append(kept, t)
+		} else if t.Ticket != 0 && t.Ticket != r.Issue.Number {
+			r.Obsolete = slices.Insert(r.Obsolete, 0, t.Ticket)
+		}
+	}
+	// A forge may refuse to close a ticket before its blockers, so they go in the order of filing.
+	slices.Sort(r.Obsolete)
+	r.Tasks, r.Planning = kept, Planning{Replans: r.Planning.Replans + 1, Feedback: feedback}
+	if !r.Started() {
+		r.OnRedTrunk = false
+	}
+}
+
+// Resume lifts every park, and gives each piece of work that failed its tries back.
+func (r *Run) Resume() {
+	for _, park := range r.Parks {
+		switch park.Cause {
+		case RedTrunk:
+			r.OnRedTrunk = true
+		case LabelRemoved:
+			r.ByLabel = false
+		case NothingChanged:
+			r.Waves = nil
+			for _, t := range r.Tasks {
+				t.Redo()
+			}
+		case Unresolved: // the trunk may have moved out of the conflict
+			r.Stack.Floor, r.Stack.Stale = r.Stack.TrunkTip, true
+		case RedLanding:
+			r.Stack.Landing = r.Stack.TrunkTip
+		default:
+		}
+	}
+	r.Parks, r.Hold, r.NewSpec, r.Fault, r.FinalGate, r.SetUp = nil, nil, "", "", nil, false
+	r.Judging.Failures, r.Planning.Failures, r.Resolving.Failures = 0, 0, 0
+	maps.DeleteFunc(r.Gates, func(_ git.ID, g *Gate) bool { return !g.Passed() })
+	r.resumeWave()
+	for _, f := range r.Fixes {
+		if f.Work == nil && f.Spent() {
+			f.Failures, f.Base = 0, ""
+		}
+	}
+	for _, review := range r.Reviews {
+		review.Rounds = nil
+	}
+	for _, l := range r.Stack.Open() {
+		if l.Pull.State == forge.PullClosed {
+			l.Reopen()
+		}
+	}
+}
+
+// resumeWave moves what is left of the wave to the stack's tip, where a person may have mended something.
+func (r *Run) resumeWave() {
+	wave := r.CurrentWave()
+	if wave == nil || !slices.ContainsFunc(r.TasksOf(wave.Number), (*Task).Stuck) {
+		return
+	}
+	wave.Base, wave.Merges = "", nil
+	for _, t := range r.TasksOf(wave.Number) {
+		if t.Work == nil {
+			t.Failures, t.Blocked, t.Base = 0, "", ""
+		}
+	}
+}

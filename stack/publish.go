@@ -1,0 +1,110 @@
+package stack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"wavestack/forge"
+	"wavestack/internal/git"
+)
+
+// Mistargeted lists the open pull requests whose base is not the layer below.
+func (s *Stack) Mistargeted() []*Layer {
+	return slices.DeleteFunc(s.Open(), func(l *Layer) bool {
+		target, _ := s.Target(l)
+		return l.Pull.State != forge.PullOpen || l.Pull.Base == target
+	})
+}
+
+// Retarget points each pull request at the layer below. It comes before a
+// push, because in the other order the forge takes approvals to be stale.
+func (k *Keeper) Retarget(ctx context.Context) error {
+	for _, l := range k.Mistargeted() {
+		target, _ := k.Target(l)
+		if err := k.Pulls.Retarget(ctx, l.Pull.Number, target); err != nil {
+			return err
+		}
+		l.Pull.Base = target
+	}
+	return nil
+}
+
+// Publishable lists the layers to push, given which trees have passed their
+// gate. Layers that the forge has go together or not at all, since otherwise
+// one would show another's diff.
+func (s *Stack) Publishable(passed func(tree git.ID) bool) []*Layer {
+	if s.Stale || !s.Settled() {
+		return nil
+	}
+	var ready []*Layer
+	open := s.Open()
+	for i, l := range open {
+		switch {
+		case !l.Outdated():
+		case l.Tree != "" && (passed(l.Tree) || (l.Proposed.Head == l.Remote && len(l.Pending) == 0)):
+			ready = append(ready, l)
+		case slices.ContainsFunc(open[i:], func(l *Layer) bool { return l.Published.Head != "" }):
+			return nil
+		default:
+			return ready
+		}
+	}
+	return ready
+}
+
+// Publish pushes the layers' proposed revisions, all or none. If a branch has
+// moved meanwhile, it returns git.ErrStale, and the stack must be observed again.
+func (k *Keeper) Publish(ctx context.Context, layers []*Layer) error {
+	var updates []git.Update
+	h := history{git: k.Git}
+	for _, l := range layers {
+		if l.Proposed.Head == l.Remote {
+			continue
+		}
+		updates = append(updates, git.Update{Ref: "refs/heads/" + l.Branch, Old: l.Remote, New: l.Proposed.Head})
+		if l.Remote != "" && !h.contains(ctx, l.Proposed.Head, l.Remote) {
+			updates = append(updates, git.Update{Ref: fmt.Sprintf("refs/wavestack/%s/%s", l.Branch, l.Remote), New: l.Remote})
+		}
+	}
+	if h.err != nil {
+		return h.err
+	}
+	if len(updates) > 0 {
+		if err := k.Git.Push(ctx, k.Remote, updates); err != nil {
+			return err
+		}
+	}
+	for _, l := range layers {
+		l.Published, l.Remote = l.Proposed, l.Proposed.Head
+		k.ship(l)
+	}
+	return nil
+}
+
+// Prunable lists the retired layers whose branches can go: nothing stands on them any more.
+func (s *Stack) Prunable() []*Layer {
+	if s.Stale || len(s.Mistargeted()) > 0 || slices.ContainsFunc(s.Open(), (*Layer).Outdated) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.Layers), func(l *Layer) bool {
+		return !l.Retired() || l.Remote == "" || l.Kept || l.Pull.State == forge.PullOpen
+	})
+}
+
+// Prune deletes the branches of retired layers, so that nothing can be merged into them.
+func (k *Keeper) Prune(ctx context.Context) error {
+	for _, l := range k.Prunable() {
+		err := k.Git.Push(ctx, k.Remote, []git.Update{{Ref: "refs/heads/" + l.Branch, Old: l.Remote}})
+		if _, refused := errors.AsType[*git.Error](err); refused {
+			l.Kept = true
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		l.Remote = ""
+	}
+	return nil
+}
