@@ -56,6 +56,17 @@ func (b *block) from(n int) *block {
 	return &rest
 }
 
+// opensWith reports whether the block's first word is this lower-case one.
+func (b *block) opensWith(word string) bool {
+	first, _ := cutWord(undecorated(b.text))
+	return strings.EqualFold(first, word)
+}
+
+func cutWord(s string) (word, rest string) {
+	rest = strings.TrimLeftFunc(s, unicode.IsLetter)
+	return s[:len(s)-len(rest)], rest
+}
+
 // A lead is what the first words of a block announce.
 type lead int
 
@@ -91,8 +102,7 @@ var (
 
 func leadOf(text string) lead {
 	words := undecorated(text)
-	rest := strings.TrimLeftFunc(words, unicode.IsLetter)
-	first := words[:len(words)-len(rest)]
+	first, rest := cutWord(words)
 	word := strings.ToLower(first)
 	switch {
 	case word == "ac" && (criterionLabel.MatchString(text) || boldCriterionLabel.MatchString(text)):

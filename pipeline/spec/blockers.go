@@ -124,9 +124,6 @@ func denied(before string) bool {
 // announcesBlockers reports whether a title reads like "This work depends on:".
 func announcesBlockers(title string) bool {
 	title = fold(title[max(len(title)-maxLabel, 0):])
-	if !containsAny(title, phrases) {
-		return false
-	}
 	m := endsInPhrase.FindStringIndex(title)
 	return m != nil && !denied(title[:m[0]])
 }

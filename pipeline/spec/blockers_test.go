@@ -25,6 +25,8 @@ func TestBlockersAreFoundInlineAndInSections(t *testing.T) {
 		{"We can't start until #7 lands.", []int64{7}},
 		{"Blocked by #7. Depends on #7.", []int64{7}},
 		{"Blocked by #7. See also #2.", []int64{7}},
+		{"Blocked by #7\n\n#2 has the history", []int64{7}},
+		{"Depends: #7", []int64{7}},
 		{"Blocked by #7, blocks #2", []int64{7}},
 		{"Blocked by #7, which came from #2", []int64{7}},
 		{"Blocked by #7\nRelated: #2", []int64{7}},

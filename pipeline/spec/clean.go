@@ -3,38 +3,42 @@ package spec
 import (
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"github.com/yuin/goldmark/util"
 )
 
-var invisibles = strings.NewReplacer(
-	"\r\n", "\n", "\r", "\n",
-	"\ufeff", "", "\u200b", "",
-	"\u00a0", " ", "\u2007", " ", "\u202f", " ", "\u3000", " ",
-)
-
-// bullets are what word processors and phones put in place of "-".
-const bullets = "•◦▪‣●○■⁃・"
+// bullets are what word processors and phones put in place of "-". The last two are Word's own.
+const bullets = "•◦▪‣●○■⁃・·➢➤\uf0b7\uf0a7"
 
 // clean undoes what editors and pasting do to Markdown. Every line keeps its number.
 func clean(markdown string) []byte {
+	markdown = strings.Map(plainRune, strings.ReplaceAll(markdown, "\r\n", "\n"))
 	out := make([]byte, 0, len(markdown)+1)
-	for line := range strings.Lines(blankFrontMatter(invisibles.Replace(markdown))) {
+	for line := range strings.Lines(blankFrontMatter(markdown)) {
 		line = strings.TrimRight(line, " \t\n")
 		rest := strings.TrimLeft(line, " \t")
-		column := 0
-		for _, c := range line[:len(line)-len(rest)] {
-			out = append(out, ' ')
-			for column++; c == '\t' && column%4 != 0; column++ {
-				out = append(out, ' ')
-			}
-		}
+		margin := line[:len(line)-len(rest)]
 		if r, size := utf8.DecodeRuneInString(rest); strings.ContainsRune(bullets, r) {
 			rest = "- " + strings.TrimLeft(rest[size:], " \t")
 		}
-		out = append(out, strings.ReplaceAll(rest, "\t", " ")...)
-		out = append(out, '\n')
+		width, _ := util.IndentWidth([]byte(margin), 0)
+		out = append(out, strings.Repeat(" ", width)+strings.ReplaceAll(rest, "\t", " ")+"\n"...)
 	}
 	return out
+}
+
+func plainRune(r rune) rune {
+	switch {
+	case r == '\r':
+		return '\n'
+	case r == '\ufeff' || r == '\u200b':
+		return -1
+	case r > unicode.MaxASCII && unicode.Is(unicode.Zs, r):
+		return ' '
+	}
+	return r
 }
 
 // Front matter must open with a key, or a spec between two rules would vanish.

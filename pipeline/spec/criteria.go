@@ -48,6 +48,9 @@ func (c *collector) take(blocks []*block) int {
 			c.prose = append(c.prose, draft{b.from(b.label.value)})
 		}
 	case inside && b.marker != "" && b.depth > b.section.depth:
+		if d := listedSteps(blocks); d != nil {
+			return c.add(d)
+		}
 		return c.add(item(blocks))
 	case b.lead == numbered && (inside || b.section.topic == unknown && !c.sawSection):
 		return c.add(titled(blocks))
@@ -109,9 +112,24 @@ func item(blocks []*block) draft {
 	})
 }
 
+// listedSteps returns a scenario whose Given, When and Then are items of one list, or nil.
+func listedSteps(blocks []*block) draft {
+	given := blocks[0]
+	if given.lead != firstStep {
+		return nil
+	}
+	d := span(blocks, func(_, b *block) bool {
+		return b.depth > given.depth || b.depth == given.depth && (b.marker == "" || b.lead == laterStep)
+	})
+	if !slices.ContainsFunc(d, func(b *block) bool { return b.depth == given.depth && b.opensWith("then") }) {
+		return nil
+	}
+	return d
+}
+
 // sentences returns a paragraph, with the code that it introduces.
 func sentences(blocks []*block) draft {
-	d := span(blocks, func(_, b *block) bool { return b.tight && b.lead == laterStep })
+	d := span(blocks, func(_, b *block) bool { return b.tight && b.lead == laterStep && !b.opensWith("when") })
 	if rest := blocks[len(d):]; len(rest) > 0 && rest[0].kind == fence && strings.HasSuffix(d[len(d)-1].text, ":") {
 		if n := codeLength(rest); scenariosIn(rest[1:n-1], true) == nil {
 			return blocks[:len(d)+n]

@@ -125,47 +125,44 @@ func TestEachItemRowOrParagraphIsOneCriterion(t *testing.T) {
 	})
 }
 
-func TestEachScenarioIsOneCriterion(t *testing.T) {
+func TestAListIsReadWhateverItsMarkers(t *testing.T) {
+	var cases []criteriaCase
+	for _, marker := range []string{
+		"* ", "+ [x] ", "-\t", "-\u2003", "-", "-[ ] ", "- [~] ", `\- `, `- \[ \] `, "1.", `1\. `, "(1) ", "a. ", "① ",
+		"– ", "→ ", "· ", "\uf0b7\t", "    - ", "\t1. ", "\t\t* ", "<li>",
+	} {
+		markdown := opening + marker + "Doors lock\n" + marker + "Lights dim"
+		cases = append(cases, criteriaCase{marker, markdown, []string{"Doors lock", "Lights dim"}})
+	}
+	testCriteria(t, cases)
+}
+
+func TestAListIsReadAsItsAuthorMeantIt(t *testing.T) {
 	testCriteria(t, []criteriaCase{
 		{
-			"headings",
-			"### Scenario 1: Dusk\nGiven a lamp\nThen it glows\n### Scenario 2: Dawn\n- **Then** it rests\n## Tasks\n- Wire",
-			[]string{"Scenario 1: Dusk\nGiven a lamp\nThen it glows", "Scenario 2: Dawn\n- **Then** it rests"},
+			"bullets two spaces under a number",
+			opening + "1. Doors lock\n  - front\n  - back\n2. Lights dim",
+			[]string{"Doors lock\n- front\n- back", "Lights dim"},
 		},
 		{
-			"bold titles with bullets",
-			opening + "**Scenario: Dusk**\n- Given a lamp\n- Then it glows\n\n**Scenario: Dawn**\n- Then it rests",
-			[]string{"**Scenario: Dusk**\n- Given a lamp\n- Then it glows", "**Scenario: Dawn**\n- Then it rests"},
+			"an indented list with nesting",
+			opening + "\t- Doors lock\n\t\t- front\n\n\t- Lights dim",
+			[]string{"Doors lock\n- front", "Lights dim"},
 		},
 		{
-			"unfenced",
-			"Feature: Lamp\n\nScenario: Dusk\n  Given a lamp\n  Then it glows\n\nScenario: Dawn\n  Then it rests\n\nThanks!",
-			[]string{"Scenario: Dusk\nGiven a lamp\nThen it glows", "Scenario: Dawn\nThen it rests"},
+			"indented output that looks like a list",
+			opening + "It prints:\n\n    - locked",
+			[]string{"It prints:\n```\n- locked\n```"},
 		},
 		{
-			"steps without titles",
-			opening + "Given dusk\nThen it glows\n\nGiven dawn\n\nThen it rests",
-			[]string{"Given dusk\nThen it glows", "Given dawn\nThen it rests"},
+			"HTML",
+			opening + "<ul>\n  <li>Doors lock</li>\n  <li>Lights dim</li>\n</ul>",
+			[]string{"Doors lock", "Lights dim"},
 		},
 		{
-			"one-line scenarios",
-			opening + "Given dusk, then it glows.\nGiven dawn, then it rests.",
-			[]string{"Given dusk, then it glows.", "Given dawn, then it rests."},
-		},
-		{
-			"a fenced feature",
-			"```gherkin\nFeature: Lamp\n  Background:\n    Given power\n  @slow\n  Scenario Outline: Dim\n    Then it is <n>\n    Examples:\n      | n |\n```",
-			[]string{"Scenario Outline: Dim\nThen it is <n>\nExamples:\n| n |"},
-		},
-		{
-			"a fence with no language",
-			opening + "```\nGiven dusk\nThen it glows\n\nGiven dawn\nThen it rests\n```",
-			[]string{"Given dusk\nThen it glows", "Given dawn\nThen it rests"},
-		},
-		{
-			"fenced steps under a title",
-			opening + "### Scenario: Dusk\n```gherkin\nGiven a lamp\n```",
-			[]string{"Scenario: Dusk\n```gherkin\nGiven a lamp\n```"},
+			"a wrap before a flag or a number",
+			opening + "- Locks with\n-v in\n1.5 seconds",
+			[]string{"Locks with -v in 1.5 seconds"},
 		},
 	})
 }

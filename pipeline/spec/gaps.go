@@ -36,7 +36,7 @@ func findGaps(blocks []*block, drafts []draft) []Gap {
 var clarification = regexp.MustCompile(`(?:NEEDS[\s_-]CLARIFICATION|(?i:\[needs[\s_-]clarification))[*_]*(?:\s*[:—–-]\s*([^\]\n]{0,200}))?(\]?[*_]*\s+(?i:markers?|tags?)\b)?`)
 
 func openQuestions(b *block) []Gap {
-	if !strings.Contains(b.prose, "CLARIFICATION") && !strings.Contains(b.prose, "larification") {
+	if !strings.Contains(strings.ToLower(b.prose), "clarification") {
 		return nil
 	}
 	var gaps []Gap

@@ -34,6 +34,9 @@ func scenariosIn(lines []*block, inCriteria bool) []draft {
 			continue
 		}
 		b.prose, b.lead = b.text, leadOf(b.text)
+		if strings.HasPrefix(b.text, "Example:") { // Gherkin's other name for a scenario
+			b.lead = scenario
+		}
 		switch {
 		case !started && b.lead == noLead:
 			return nil

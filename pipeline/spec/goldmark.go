@@ -16,17 +16,34 @@ var blockParser = parser.NewParser(
 	parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 1),
 		util.Prioritized(parser.NewThematicBreakParser(), 2),
-		util.Prioritized(parser.NewListParser(), 3),
+		util.Prioritized(shallow{parser.NewListParser()}, 3),
 		util.Prioritized(parser.NewListItemParser(), 4),
 		util.Prioritized(parser.NewCodeBlockParser(), 5),
 		util.Prioritized(parser.NewATXHeadingParser(), 6),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-		util.Prioritized(parser.NewBlockquoteParser(), 8),
+		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 8),
 		util.Prioritized(opaqueHTML{parser.NewHTMLBlockParser()}, 9),
 		util.Prioritized(parser.NewParagraphParser(), 10),
 	),
 	parser.WithParagraphTransformers(util.Prioritized(denseTables{extension.NewTableParagraphTransformer()}, 1)),
 )
+
+// shallow leaves as text what is nested deeper than anyone writes. Goldmark
+// reads the line again at each level, which would take quadratic time.
+type shallow struct{ parser.BlockParser }
+
+const maxNesting = 32 // a list and its item each count
+
+func (p shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	depth := 0
+	for n := parent; n != nil; n = n.Parent() {
+		depth++
+	}
+	if depth > maxNesting {
+		return nil, parser.NoChildren
+	}
+	return p.BlockParser.Open(parent, r, pc)
+}
 
 // opaqueHTML opens an HTML block only for a comment or <pre>, so that a list
 // right under a <summary> is still a list.

@@ -55,16 +55,17 @@ func labelOf(text string) label {
 	} else if len(text) < maxLabel/2 && !strings.HasSuffix(text, ".") {
 		name, _, _ := strings.Cut(text, "(")
 		if t := topics[key(name)]; t != unknown && !strings.ContainsAny(text, "`~") {
-			return label{rank: plainRank, topic: t, bare: true}
+			l := label{rank: plainRank, topic: t, bare: true}
+			if t == blockers { // "Blocked by #4" holds its own content
+				l.value = max(strings.Index(text, "#"), 0)
+			}
+			return l
 		}
 	}
 	return label{}
 }
 
 func skipShortcode(s string) string {
-	if !strings.HasPrefix(s, ":") {
-		return s
-	}
 	return s[len(shortcode.FindString(s)):]
 }
 
@@ -87,7 +88,7 @@ func key(name string) string {
 
 var (
 	// A title may join several names, or add a remark to one.
-	nameSeparators = strings.NewReplacer("：", ":", "(", ":", "（", ":", "[", ":", "/", ":", "|", ":",
+	nameSeparators = strings.NewReplacer("：", ":", "(", ":", "（", ":", "[", ":", "{", ":", "/", ":", "|", ":",
 		"&", ":", ",", ":", "—", ":", "–", ":", " - ", ":", " and ", ":")
 	qualifier = regexp.MustCompile(`^(?:(?:the|our|key|proposed|suggested|draft|updated|revised|final|additional|overall|general|detailed|` +
 		`non functional|functional|nonfunctional|technical|user|story|feature|mvp|measurable|testable|phase|here are) )+`)
@@ -95,9 +96,7 @@ var (
 
 // topicOf returns what a heading or label announces.
 func topicOf(title string) topic {
-	if strings.Contains(title, "<") {
-		title = htmlTag.ReplaceAllString(title, "")
-	}
+	title = htmlTag.ReplaceAllString(title, "")
 	if t := topics[key(title)]; t != unknown {
 		return t
 	}

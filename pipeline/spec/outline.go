@@ -34,12 +34,12 @@ func outline(blocks []*block) {
 		case b.kind == rule && s.filled:
 			s = s.close(boldRank)
 		case b.label.rank == 0 || b.lead != noLead:
+		case b.depth > s.depth:
+			s = s.itemLabel(b)
 		case beforeCode && b.label.topic == unknown: // "It prints:" is a sentence
 		case beforeCode && b.label.topic != criteria && b.label.alone():
 			s = s.open(b, b.label.topic, plainRank)
 			s.caption = true
-		case b.depth > s.depth:
-			s = s.itemLabel(b)
 		default:
 			s = s.label(b)
 		}

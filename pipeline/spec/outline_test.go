@@ -24,6 +24,8 @@ func TestManyTitlesOpenACriteriaSection(t *testing.T) {
 		"Some words first.\nAcceptance criteria:",
 		"Acceptance Criteria",
 		"AC:",
+		"## Acceptance criteria {#done}",
+		"The acceptance criteria are:",
 		"This is done when:",
 		"<details><summary><b>Acceptance criteria</b></summary>",
 		"<h2>Acceptance criteria</h2>",

@@ -10,9 +10,13 @@ import (
 )
 
 var (
-	checkbox = regexp.MustCompile(`^(?:\[[ xX]?\]|[☐☑☒])(?: +|$)`)
+	// Editors that export Markdown put backslashes before brackets and markers.
+	checkbox = regexp.MustCompile(`^(?:\\?\[[ xX✓✔~-]?\\?\]|[☐☑☒])(?: +|$)`)
 	// handMarker starts a list item that Markdown does not see as one.
-	handMarker  = regexp.MustCompile(`^(?:(?:[-*+–]|\(?(?:\d{1,2}|[a-h])\)|\d{1,2}\.|[✅✔✓]\x{fe0f}?) +|\d{1,2}[、．] *)`)
+	handMarker = regexp.MustCompile(`^(?:(?:\\?[-*+]|[–→]|\(?(?:\d{1,2}|[a-h])\)|(?:\d{1,2}|[a-h])\\?\.|[✅✔✓]\x{fe0f}?) +|(?:\d{1,2}[、．]|[①-⑳]) *)`)
+	// gluedMarker lacks its space. It needs a checkbox or a sentence, unlike "-v" and "1.5".
+	gluedMarker = regexp.MustCompile(`^(-|\d{1,2}[.)])(?:\[[ xX]\]|\p{Lu}\p{Ll}|[AI] )`)
+	itemTag     = regexp.MustCompile(`(?i)^<li>(.*?)(?:</li>|$)`)
 	summaryTag  = regexp.MustCompile(`(?i)^(?:<details[^>]*>\s*)?<summary[^>]*>(.*?)(?:</summary>|$)`)
 	headingTag  = regexp.MustCompile(`(?i)^<h([1-6])[^>]*>(.*?)</h[1-6]>`)
 	layoutTags  = regexp.MustCompile(`(?i)^(?:</?(?:details|summary|div|p|br|hr|img|ul|ol|center)\b[^>]*>\s*)+$`)
@@ -45,9 +49,10 @@ func (f *flattener) paragraph(segments []text.Segment, at place) {
 		// Markdown adds an unindented line to the item above it, even a label.
 		flush := i > 0 && f.source[s.Start-1] == '\n'
 		switch {
+		case b.text == "" && b.kind == paragraph:
+			texts[i], proses[i] = "", "" // nothing that a reader sees
 		case open != nil && b.continues(open, texts[i-1], flush):
 			to = i + 1
-		case b.text == "" && b.kind == paragraph:
 		default:
 			closeBlock()
 			if flush && at.depth > 0 && !b.lead.step() {
@@ -82,7 +87,7 @@ func (b *block) classify() {
 		b.lead = leadOf(b.text)
 		return
 	}
-	if marker := handMarker.FindString(b.prose); marker != "" && (b.tight || b.depth == 0) {
+	if marker := markerOf(b.prose); marker != "" && (b.tight || b.depth == 0) {
 		*b = *b.from(len(marker))
 		b.marker = strings.TrimSpace(marker)
 	}
@@ -99,12 +104,21 @@ func (b *block) classify() {
 	b.lead = leadOf(b.text)
 }
 
+func markerOf(line string) string {
+	if m := gluedMarker.FindStringSubmatch(line); m != nil {
+		return m[1]
+	}
+	return handMarker.FindString(line)
+}
+
 func (b *block) classifyHTML() {
 	if m := summaryTag.FindStringSubmatchIndex(b.prose); m != nil {
 		b.kind, b.text, b.prose = summary, b.text[m[2]:m[3]], b.prose[m[2]:m[3]]
 	} else if m := headingTag.FindStringSubmatchIndex(b.prose); m != nil {
 		b.level = int(b.prose[m[2]] - '0')
 		b.kind, b.text, b.prose = heading, b.text[m[4]:m[5]], b.prose[m[4]:m[5]]
+	} else if m := itemTag.FindStringSubmatchIndex(b.prose); m != nil {
+		b.marker, b.text, b.prose = "-", b.text[m[2]:m[3]], b.prose[m[2]:m[3]]
 	} else if layoutTags.MatchString(b.prose) {
 		if strings.Contains(strings.ToLower(b.prose), "</details") {
 			b.kind = detailsEnd

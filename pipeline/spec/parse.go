@@ -13,7 +13,7 @@ import (
 // parse returns the blocks of a spec in order.
 func parse(markdown string) []*block {
 	f := flattener{source: clean(markdown)}
-	f.children(blockParser.Parse(text.NewReader(f.source)), place{})
+	f.document(place{})
 	return f.blocks
 }
 
@@ -22,7 +22,12 @@ type flattener struct {
 	blocks []*block
 	marker string // of the list item whose first block is yet to come
 
-	offset, breaks int // line breaks before offset, so that none is counted twice
+	offset, breaks int  // line breaks before offset, so that none is counted twice
+	reparsing      bool // the source is part of another, and is not to be parsed a third time
+}
+
+func (f *flattener) document(at place) {
+	f.children(blockParser.Parse(text.NewReader(f.source)), at)
 }
 
 func (f *flattener) children(parent ast.Node, at place) {
@@ -42,7 +47,7 @@ func (f *flattener) children(parent ast.Node, at place) {
 			opener, _, _ := bytes.Cut(f.source[n.Pos():], []byte("\n"))
 			f.code(n, string(opener), string(n.Language(f.source)), at)
 		case *ast.CodeBlock:
-			f.code(n, "```", "", at)
+			f.indented(n, at)
 		case *ast.ThematicBreak:
 			f.add(&block{kind: rule, line: f.lineAt(n.Pos()), text: "---", place: at})
 		case *gfm.Table:
@@ -52,6 +57,10 @@ func (f *flattener) children(parent ast.Node, at place) {
 }
 
 func (f *flattener) list(list *ast.List, at place) {
+	// Under "1." Markdown wants three spaces, where people type two.
+	if above, ok := list.PreviousSibling().(*ast.List); ok && above.IsOrdered() && !list.IsOrdered() && f.column(list) > f.column(above) {
+		at.depth, at.indent = at.depth+1, at.indent+len("1. ")
+	}
 	i := list.Start
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		f.marker = string(list.Marker)
@@ -62,6 +71,32 @@ func (f *flattener) list(list *ast.List, at place) {
 		f.children(item, place{at.depth + 1, at.indent + len(f.marker) + 1, at.quoted})
 		f.marker = ""
 	}
+}
+
+// indented adds an indented code block. Right under a title, one that opens
+// with a list marker is a list that its author indented too far.
+func (f *flattener) indented(n *ast.CodeBlock, at place) {
+	lines := string(n.Lines().Value(f.source))
+	rest := strings.TrimLeft(lines, " ")
+	if f.reparsing || !f.underTitle() || markerOf(rest) == "" {
+		f.code(n, "```", "", at)
+		return
+	}
+	margin := lines[:len(lines)-len(rest)]
+	inner := flattener{
+		source: []byte(strings.ReplaceAll(rest, "\n"+margin, "\n")),
+		blocks: f.blocks, breaks: f.lineAt(n.Pos()) - 1, reparsing: true,
+	}
+	inner.document(at)
+	f.blocks = inner.blocks
+}
+
+func (f *flattener) underTitle() bool {
+	if len(f.blocks) == 0 {
+		return false
+	}
+	last := f.blocks[len(f.blocks)-1]
+	return last.kind == heading || last.label.alone() && (last.label.topic == criteria || last.label.topic == blockers)
 }
 
 func (f *flattener) heading(n *ast.Heading, at place) {
@@ -128,6 +163,10 @@ func (f *flattener) add(b *block) {
 
 func (f *flattener) value(s text.Segment) string {
 	return string(bytes.TrimSpace(s.Value(f.source)))
+}
+
+func (f *flattener) column(n ast.Node) int {
+	return n.Pos() - bytes.LastIndexByte(f.source[:n.Pos()], '\n')
 }
 
 // lineAt is asked for offsets in order.

@@ -8,11 +8,11 @@ import (
 
 var (
 	// stub is a whole criterion that a template left behind.
-	stub = regexp.MustCompile(`(?i)^[*_]*(?:\.{3,}|…|\?+|to ?do|tb[ac]|wip|x{3,}|placeholder|(?:acceptance )?criteri(?:on|a) \d+|\[[^\]]+\]|<[^<>/=]+>)[*_.]*$`)
+	stub = regexp.MustCompile(`(?i)^[*_]*(?:\.{3,}|…|\?+|to ?do|t\.?b\.?[dac]|wip|\{\{[^{}]+\}\}|x{3,}|placeholder|(?:acceptance )?criteri(?:on|a) \d+|\[[^\]]+\]|<[^<>/=]+>)[*_.]*$`)
 	// suspect may be a placeholder, depending on the words around it. Quotations
 	// and addresses are matched only to be passed over.
-	suspect = regexp.MustCompile(`"[^"]*"|“[^”]*”|\B'[^']*'\B|https?://\S+|` +
-		`(?i:(tb[dac]|todo|fixme|xxx|to\sbe\s(?:determined|decided|defined|specified|confirmed))|(\?{3,}|？{3,})|(\.{3}|…)|([\[<](?:insert|placeholder|fill in)\b[^\]>]*[\]>]))`)
+	suspect = regexp.MustCompile(`"[^"]*"|“[^“”]*”|\B'[^']*'\B|https?://\S+|` +
+		`(?i:(tb[dac]|todo|fixme|xxx|to\sbe\s(?:determined|decided|defined|specified|confirmed))|(\?{3,}|？{3,})|(\.{3}|…)|([\[<](?:insert|placeholder|fill in)\b[^\[\]<>]*[\]>]))`)
 	// hints spare most criteria the search for suspects, which is far slower.
 	hints = []string{"tb", "todo", "fixme", "xxx", "to be", "to\nbe", "???", "？", "...", "…", "insert", "placeholder", "fill in"}
 

@@ -27,9 +27,6 @@ func opensWithRef(prose string) bool { return reference.MatchString(withoutLinks
 
 // withoutLinks replaces a link to an issue by its address and any other by its text.
 func withoutLinks(prose string) string {
-	if !strings.Contains(prose, "](") {
-		return prose
-	}
 	return link.ReplaceAllStringFunc(prose, func(s string) string {
 		m := link.FindStringSubmatch(s)
 		if reference.MatchString(m[2]) {

@@ -88,6 +88,13 @@ func TestHowASpecWasSavedChangesNothing(t *testing.T) {
 	}
 }
 
+func TestNestingBeyondAllUseStaysText(t *testing.T) {
+	got := spec.Read(opening + strings.Repeat("- ", 1000) + "Doors lock\n- Lights dim").Criteria
+	if len(got) != 2 || !strings.HasSuffix(got[0].Text, "- - Doors lock") || got[1].Text != "Lights dim" {
+		t.Errorf("criteria = %v, want the inner markers as text, and then the next item", got)
+	}
+}
+
 func TestASpecCommentIsKnownByItsHeading(t *testing.T) {
 	for comment, want := range map[string]bool{
 		"# Spec":                               true,
@@ -117,6 +124,9 @@ func BenchmarkReadOneMegabyte(b *testing.B) {
 		{"specs", nightMode[strings.Index(nightMode, "#"):]},
 		{"criteria", "- [ ] The doors lock at the hour that the owner chose.\n"},
 		{"one paragraph", "the doors lock at the hour that the owner chose and\n"},
+		{"nested quotations", "> "},
+		{"nested lists", "- "},
+		{"unclosed quotation marks", "the “ todo <insert "},
 		{"unclosed spans", "the doors <!-- lock at [the hour](that <s> the owner chose\n"},
 	} {
 		markdown := opening + strings.Repeat(c.piece, 1<<20/len(c.piece))

@@ -44,9 +44,6 @@ func (d draft) markdown() string {
 }
 
 func unwrap(text string) string {
-	if !strings.Contains(text, "\n") {
-		return text
-	}
 	var lines []string
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" {
