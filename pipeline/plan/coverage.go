@@ -51,10 +51,10 @@ func Split(tasks []Task, whole Task, parts []Task) ([]Task, error) {
 		leaves = append(leaves, Leaf{Task: part})
 		files = append(files, part.Files...)
 	}
+	kept := patternsOf(files)
+	lost := func(p pattern) bool { return !slices.ContainsFunc(kept, p.overlaps) }
 	for _, file := range whole.Files {
-		if !slices.ContainsFunc(patternsOf([]string{file}), func(p pattern) bool {
-			return slices.ContainsFunc(patternsOf(files), p.overlaps)
-		}) {
+		if slices.ContainsFunc(parsePatterns(file), lost) {
 			faults = append(faults, fmt.Errorf("no part of task %s has its file %q", whole.ID, file))
 		}
 	}

@@ -116,7 +116,9 @@ func (t *tree) checkOwners() error {
 			continue
 		}
 		for _, id := range task.Criteria {
-			if other, taken := owner[id]; taken {
+			if other, taken := owner[id]; other == task.ID {
+				faults = append(faults, fmt.Errorf("task %s lists criterion %s twice", task.ID, id))
+			} else if taken {
 				faults = append(faults, fmt.Errorf("criterion %s is owned twice, by tasks %s and %s", id, other, task.ID))
 			}
 			owner[id] = task.ID
