@@ -135,16 +135,23 @@ func (l Limits) check() error {
 	return nil
 }
 
-func (l Limits) atMost(ceiling Limits) Limits {
-	return Limits{
-		ParallelTasks:  min(l.ParallelTasks, ceiling.ParallelTasks),
-		Tasks:          min(l.Tasks, ceiling.Tasks),
-		SplitDepth:     min(l.SplitDepth, ceiling.SplitDepth),
-		FixRounds:      min(l.FixRounds, ceiling.FixRounds),
-		AgentTimeout:   min(l.AgentTimeout, ceiling.AgentTimeout),
-		CommandTimeout: min(l.CommandTimeout, ceiling.CommandTimeout),
-		CallUSD:        min(l.CallUSD, ceiling.CallUSD),
+func (l Limits) checkWithin(server Limits) error {
+	return cmp.Or(
+		atMost("parallel_tasks", l.ParallelTasks, server.ParallelTasks),
+		atMost("tasks", l.Tasks, server.Tasks),
+		atMost("split_depth", l.SplitDepth, server.SplitDepth),
+		atMost("fix_rounds", l.FixRounds, server.FixRounds),
+		atMost("agent_timeout", l.AgentTimeout, server.AgentTimeout),
+		atMost("command_timeout", l.CommandTimeout, server.CommandTimeout),
+		atMost("call_usd", l.CallUSD, server.CallUSD),
+	)
+}
+
+func atMost[T cmp.Ordered](key string, value, ceiling T) error {
+	if value > ceiling {
+		return fmt.Errorf("limits: %s is %v, above the server's %v: a repository can only lower a limit", key, value, ceiling)
 	}
+	return nil
 }
 
 // Repository reads a repository's settings from the content of its file, which may be empty.
@@ -159,13 +166,12 @@ func (s *Server) Repository(content []byte) (Repository, error) {
 	}
 	r := defaults
 	if err = textfile.DecodeYAML(text, &r); err == nil {
-		err = r.check()
+		err = cmp.Or(r.check(), r.Limits.checkWithin(s.Limits))
 	}
 	if err != nil {
 		return defaults, fmt.Errorf("%s: %w", RepositoryFile, err)
 	}
 	r.Commands = Commands{strings.TrimSpace(r.Setup), strings.TrimSpace(r.Test), strings.TrimSpace(r.Lint)}
-	r.Limits = r.Limits.atMost(s.Limits)
 	return r, nil
 }
 

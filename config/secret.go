@@ -51,7 +51,7 @@ func (s *Secret) load(key string, server *Server) error {
 		return fmt.Errorf("%s is required: give it as %s", key, secretForms)
 	}
 	if s.value = strings.TrimSpace(s.value); s.value == "" {
-		return fmt.Errorf("%s: %s is empty", key, source)
+		return fmt.Errorf("%s: %s holds no value", key, source)
 	}
 	return nil
 }

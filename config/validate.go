@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -44,8 +45,11 @@ func (s *Server) complete() error {
 	)
 }
 
-// resolve takes a relative path from the settings file's folder.
+// resolve takes a relative path from the settings file's folder, and ~/ from the user's home.
 func (s *Server) resolve(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[len("~/"):])
+	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}

@@ -2,17 +2,13 @@
 package textfile
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	"gopkg.in/yaml.v3"
 )
 
 // MaxSize is the largest file that Read takes.
@@ -42,21 +38,4 @@ func Decode(name string, data []byte) (string, error) {
 		return "", fmt.Errorf("%s is not UTF-8 text: save it as UTF-8", name)
 	}
 	return string(text), nil
-}
-
-var unknownField = regexp.MustCompile(`field (.+) not found in type \S+`)
-
-// DecodeYAML fills into from YAML or JSON. An unknown key is an error, so that a typo is never ignored.
-func DecodeYAML[T any](text string, into *T) error {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	decoder.KnownFields(true)
-	err := decoder.Decode(into)
-	if err == nil || errors.Is(err, io.EOF) {
-		return nil
-	}
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
-	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok {
-		message = strings.Join(typeErr.Errors, "\n")
-	}
-	return errors.New(unknownField.ReplaceAllString(message, `unknown key "$1"`))
 }

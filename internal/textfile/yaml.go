@@ -1,0 +1,128 @@
+package textfile
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"regexp"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+)
+
+// DecodeYAML fills into from YAML or JSON. An unknown key is an error, so that
+// a typo is never ignored. An error lists its faults one a line.
+func DecodeYAML[T any](text string, into *T) error {
+	text = spellOutEscapes(text)
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &root); err != nil || len(root.Content) == 0 {
+		return inPlainWords(err)
+	}
+	if err := checkShape(root.Content[0], reflect.TypeFor[T](), ""); err != nil {
+		return err
+	}
+	// Only a decoder can refuse unknown keys, so the text is parsed again.
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(into); err != nil {
+		return inPlainWords(err)
+	}
+	var extra *struct{} // stays nil after a closing ---
+	if err := decoder.Decode(&extra); extra != nil || err != nil && !errors.Is(err, io.EOF) {
+		return errors.New("more follows the first document: join the parts into one")
+	}
+	return nil
+}
+
+// jsonEscape matches an escaped backslash too, so that its second half starts no escape.
+var jsonEscape = regexp.MustCompile(`\\[\\/]|\\u[dD][89abAB]\w\w\\u[dD]\w\w\w`)
+
+// spellOutEscapes replaces the two escapes of JSON that the YAML parser
+// refuses: \/ and the pairs that stand for emoji.
+func spellOutEscapes(text string) string {
+	if !json.Valid([]byte(text)) {
+		return text
+	}
+	return jsonEscape.ReplaceAllStringFunc(text, func(escape string) string {
+		var char string
+		if escape == `\\` || json.Unmarshal([]byte(`"`+escape+`"`), &char) != nil {
+			return escape
+		}
+		return char
+	})
+}
+
+var unknownField = regexp.MustCompile(`field (.*) not found in type .*`)
+
+func inPlainWords(err error) error {
+	if err == nil {
+		return nil
+	}
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok {
+		message = strings.Join(typeErr.Errors, "\n")
+	}
+	return errors.New(unknownField.ReplaceAllString(message, `unknown key "$1"`))
+}
+
+// checkShape names each key whose value is of the wrong kind. The decoder's
+// own errors name a Go type in place of the key, and repeat the value, which
+// may be a secret.
+func checkShape(node *yaml.Node, t reflect.Type, key string) error {
+	var faults []error
+	switch {
+	case reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()):
+	case node.Kind == yaml.SequenceNode && t.Kind() == reflect.Slice:
+		for i, item := range node.Content {
+			faults = append(faults, checkShape(item, t.Elem(), fmt.Sprintf("%s[%d]", key, i)))
+		}
+	case node.Kind == yaml.MappingNode && (t.Kind() == reflect.Map || t.Kind() == reflect.Struct):
+		for i := 0; i < len(node.Content); i += 2 {
+			name := node.Content[i].Value
+			if inner := typeUnder(t, name); inner != nil {
+				faults = append(faults, checkShape(node.Content[i+1], inner, strings.TrimPrefix(key+"."+name, ".")))
+			}
+		}
+	case node.Decode(reflect.New(t).Interface()) != nil,
+		t.Kind() == reflect.Int && node.ShortTag() == "!!float": // the decoder would drop the fraction
+		return fmt.Errorf("line %d: %s must be %s", node.Line, cmp.Or(key, "the file"), describe(t))
+	}
+	return errors.Join(faults...)
+}
+
+// typeUnder returns the type of a map's or a struct's value for a key, or nil.
+func typeUnder(t reflect.Type, key string) reflect.Type {
+	if t.Kind() == reflect.Map {
+		return t.Elem()
+	}
+	for _, field := range reflect.VisibleFields(t) {
+		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name == key {
+			return field.Type
+		}
+	}
+	return nil
+}
+
+func describe(t reflect.Type) string {
+	if t == reflect.TypeFor[time.Duration]() {
+		return "a duration with its unit, like 90s or 5m"
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return "text"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Float64:
+		return "a number"
+	case reflect.Slice:
+		return "a list, like [a, b]"
+	case reflect.Map, reflect.Struct:
+		return `a set of "key: value" pairs`
+	default:
+		return "a whole number"
+	}
+}
