@@ -72,3 +72,15 @@ func TestBadYAMLIsExplainedInTheWritersTerms(t *testing.T) {
 		}
 	}
 }
+
+func TestASyntaxErrorComesWithItsLikelyCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"books:\n\t- a":     "indent with spaces",
+		"label: Dune: part": "quote a value that holds a colon",
+		"books: [**/*.md]":  "quote a value that starts with *",
+	} {
+		if err := textfile.DecodeYAML(text, new(shelf)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q fails with %v, want %q in it", text, err, want)
+		}
+	}
+}

@@ -58,11 +58,21 @@ func spellOutEscapes(text string) string {
 
 var unknownField = regexp.MustCompile(`field (.*) not found in type .*`)
 
+// syntaxHints give the usual causes of the parser's vaguest errors.
+var syntaxHints = strings.NewReplacer(
+	"found character that cannot start any token",
+	"unexpected character: indent with spaces, leave out code fences, and quote a value that starts with @, % or `",
+	"mapping values are not allowed in this context",
+	"unexpected colon: check the indentation and the plain space after each key, and quote a value that holds a colon",
+	"did not find expected alphabetic or numeric character",
+	"unexpected character: quote a value that starts with * or &",
+)
+
 func inPlainWords(err error) error {
 	if err == nil {
 		return nil
 	}
-	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	message := syntaxHints.Replace(strings.TrimPrefix(err.Error(), "yaml: "))
 	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok {
 		message = strings.Join(typeErr.Errors, "\n")
 	}

@@ -12,8 +12,12 @@ import (
 // bullets are what word processors and phones put in place of "-". The last two are Word's own.
 const bullets = "•◦▪‣●○■⁃・·➢➤\uf0b7\uf0a7"
 
+// colourCode comes with text that was copied from a terminal's output.
+var colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
+
 // clean undoes what editors and pasting do to Markdown. Every line keeps its number.
 func clean(markdown string) []byte {
+	markdown = colourCode.ReplaceAllString(markdown, "")
 	markdown = strings.Map(plainRune, strings.ReplaceAll(markdown, "\r\n", "\n"))
 	out := make([]byte, 0, len(markdown)+1)
 	for line := range strings.Lines(blankFrontMatter(markdown)) {
@@ -33,7 +37,7 @@ func plainRune(r rune) rune {
 	switch {
 	case r == '\r':
 		return '\n'
-	case r == '\ufeff' || r == '\u200b':
+	case r == 0 || r == '\ufeff' || r == '\u200b':
 		return -1
 	case r > unicode.MaxASCII && unicode.Is(unicode.Zs, r):
 		return ' '

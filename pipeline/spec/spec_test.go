@@ -71,6 +71,7 @@ func TestHowASpecWasSavedChangesNothing(t *testing.T) {
 		"trailing spaces":     strings.NewReplacer("\n", "  \n"),
 		"non-breaking spaces": strings.NewReplacer(" ", "\u00a0"),
 		"tabs":                strings.NewReplacer("\n    ", "\n\t", "Doors lock", "Doors\tlock"),
+		"terminal codes":      strings.NewReplacer("\n", "\x1b[0m\x00\n\x1b[1;32m"),
 		"bullets":             strings.NewReplacer("\n- Doors", "\n•\tDoors"),
 	}
 	random := rand.New(rand.NewPCG(1, 2))
