@@ -56,7 +56,15 @@ func (r *repo) assigneeAccess(ctx context.Context, user forge.Login) (forge.Acce
 			return forge.AccessUnknown, explain("look up a team's member", resp, err)
 		}
 	}
-	return forge.AccessUnknown, nil
+	// The bot sees the members of its own teams only, and is seldom among the owners.
+	rights, resp, err := r.api(ctx).GetOrgPermissions(r.owner, string(user))
+	switch {
+	case hidden(resp):
+		return forge.AccessUnknown, nil
+	case err == nil && rights.IsOwner:
+		return forge.CanWrite, nil
+	}
+	return forge.AccessUnknown, explain("read a user's rights in the organisation", resp, err)
 }
 
 func writes(mode sdk.AccessMode) bool {

@@ -29,6 +29,7 @@ type Forge struct {
 
 // New returns the server at url. It makes no request.
 func New(url, token, webhookSecret string) *Forge {
+	url = strings.TrimRight(url, "/")
 	return &Forge{url: url, token: token, webhookSecret: webhookSecret, http: &http.Client{Timeout: time.Minute}}
 }
 
@@ -64,6 +65,8 @@ func (e *statusError) Error() string {
 	}
 	return fmt.Sprintf("%s: Gitea answered %d: %.300v", e.activity, e.status, e.cause)
 }
+
+func (e *statusError) Unwrap() error { return e.cause }
 
 // Is sorts the error into the forge package's kinds. A 500 is not a passing
 // fault, because Gitea also gives it for requests that it will never accept.

@@ -25,13 +25,13 @@ func commentOf(comment *sdk.Comment) forge.Comment {
 // Comments makes one call, because Gitea ignores paging here and returns them all.
 func (r *repo) Comments(ctx context.Context, n forge.Number) ([]forge.Comment, error) {
 	comments, resp, err := r.api(ctx).ListIssueComments(r.owner, r.name, int64(n), sdk.ListIssueCommentOptions{})
-	return convert(comments, commentOf), explain("read the comments on "+n.String(), resp, err)
+	return convert(comments, commentOf), r.explainOn(ctx, n, "read the comments on", resp, err)
 }
 
 func (r *repo) CreateComment(ctx context.Context, n forge.Number, body string) (forge.Comment, error) {
 	comment, resp, err := r.api(ctx).CreateIssueComment(r.owner, r.name, int64(n), sdk.CreateIssueCommentOption{Body: body})
 	if err != nil {
-		return forge.Comment{}, explain("comment on "+n.String(), resp, err)
+		return forge.Comment{}, r.explainOn(ctx, n, "comment on", resp, err)
 	}
 	return commentOf(comment), nil
 }

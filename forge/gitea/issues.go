@@ -41,6 +41,16 @@ func (r *repo) Issue(ctx context.Context, n forge.Number) (forge.Issue, error) {
 	return issueOf(issue), nil
 }
 
+// explainOn is explain for the calls that answer a deleted issue with a 500.
+func (r *repo) explainOn(ctx context.Context, n forge.Number, activity string, resp *sdk.Response, err error) error {
+	if statusOf(resp) == http.StatusInternalServerError {
+		if _, missing := r.Issue(ctx, n); errors.Is(missing, forge.ErrNotFound) {
+			return missing
+		}
+	}
+	return explain(activity+" "+n.String(), resp, err)
+}
+
 func (r *repo) Updated(ctx context.Context, since time.Time, author forge.Login) ([]forge.Issue, error) {
 	issues, err := everyPage("list the issues", func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
 		return r.api(ctx).ListRepoIssues(r.owner, r.name, sdk.ListIssueOption{
@@ -63,6 +73,7 @@ func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.
 }
 
 // Close looks first, because Gitea refuses to change the state of a merged pull request.
+// It also refuses while a blocker or a lower layer is open, so callers close from the bottom.
 func (r *repo) Close(ctx context.Context, n forge.Number) error {
 	if issue, err := r.Issue(ctx, n); err != nil || !issue.Open {
 		return err
@@ -75,8 +86,8 @@ func (r *repo) Blockers(ctx context.Context, n forge.Number) ([]forge.Issue, err
 	issues, err := untilEmpty("list the dependencies of "+n.String(), func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
 		return r.api(ctx).ListIssueDependencies(r.owner, r.name, int64(n), sdk.ListIssueDependenciesOptions{ListOptions: page})
 	})
-	if errors.Is(err, forge.ErrNotFound) { // dependencies are turned off
-		return nil, nil
+	if errors.Is(err, forge.ErrNotFound) { // the issue is missing, or else dependencies are turned off
+		_, err = r.Issue(ctx, n)
 	}
 	return convert(issues, issueOf), err
 }
@@ -98,8 +109,9 @@ func (r *repo) AddBlocker(ctx context.Context, n, blocker forge.Number) error {
 		return err
 	}
 	_, resp, err := request[struct{}](ctx, r, http.MethodPost, fmt.Sprintf("/issues/%d/dependencies", n), body)
-	if statusOf(resp) == http.StatusNotFound { // dependencies are turned off
-		return nil
+	if statusOf(resp) == http.StatusNotFound { // the blocker is missing, or else dependencies are turned off
+		_, err = r.Issue(ctx, blocker)
+		return err
 	}
 	return explain(fmt.Sprintf("make %s depend on %s", n, blocker), resp, err)
 }

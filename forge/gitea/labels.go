@@ -45,6 +45,7 @@ func (r *repo) labelIDs(ctx context.Context, labels ...forge.Label) ([]int64, er
 			if err != nil {
 				return nil, explain("create the label "+label.Name, resp, err)
 			}
+			known = append(known, found)
 		}
 		ids = append(ids, found.ID)
 	}
@@ -107,5 +108,5 @@ func (r *repo) Labellings(ctx context.Context, n forge.Number) ([]forge.Labellin
 			added = append(added, forge.Labelling{ID: entry.ID, Label: entry.Label.Name, By: userOf(entry.User), At: entry.Created})
 		}
 	}
-	return added, explain("read the timeline of "+n.String(), resp, err)
+	return added, r.explainOn(ctx, n, "read the timeline of", resp, err)
 }

@@ -45,8 +45,13 @@ func (r *repo) repository(ctx context.Context) (*sdk.Repository, error) {
 	return repository, explain("read the repository "+r.owner+"/"+r.name, resp, err)
 }
 
+// File names the branch. Otherwise Gitea reads docs/a.md as a.md on the branch docs, if there is one.
 func (r *repo) File(ctx context.Context, path string) ([]byte, error) {
-	content, resp, err := r.api(ctx).GetFile(r.owner, r.name, "", path)
+	repository, err := r.repository(ctx)
+	if err != nil {
+		return nil, err
+	}
+	content, resp, err := r.api(ctx).GetFile(r.owner, r.name, repository.DefaultBranch, path)
 	if err != nil {
 		return nil, explain("read "+path, resp, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	sdk "code.gitea.io/sdk/gitea"
 
@@ -38,10 +39,36 @@ func (r *repo) Reviews(ctx context.Context, n forge.Number) ([]forge.Review, err
 			RequestsChanges: review.State == sdk.ReviewStateRequestChanges,
 			Approves:        review.State == sdk.ReviewStateApproved,
 			Dismissed:       review.Dismissed,
-			Comments:        convert(comments, inlineCommentOf),
+			Comments:        threadsOf(comments),
 		})
 	}
+	dismissReplaced(reviews)
 	return reviews, nil
+}
+
+// dismissReplaced finishes what Gitea does only when the later verdict has no inline comments.
+func dismissReplaced(reviews []forge.Review) {
+	decided := map[forge.Login]bool{}
+	for i, review := range slices.Backward(reviews) {
+		if review.Approves || review.RequestsChanges {
+			reviews[i].Dismissed = review.Dismissed || decided[review.Author.Login]
+			decided[review.Author.Login] = true
+		}
+	}
+}
+
+// threadsOf puts a review's comments, which include anyone's replies, in the order
+// of writing. Gitea marks only the first comment of a thread as resolved.
+func threadsOf(listed []*sdk.PullReviewComment) []forge.InlineComment {
+	slices.SortFunc(listed, func(a, b *sdk.PullReviewComment) int { return cmp.Compare(a.ID, b.ID) })
+	comments := convert(listed, inlineCommentOf)
+	for i, comment := range listed {
+		first := slices.IndexFunc(listed, func(c *sdk.PullReviewComment) bool {
+			return c.Path == comment.Path && c.LineNum == comment.LineNum && c.OldLineNum == comment.OldLineNum
+		})
+		comments[i].Resolved = comments[first].Resolved
+	}
+	return comments
 }
 
 func inlineCommentOf(comment *sdk.PullReviewComment) forge.InlineComment {
