@@ -44,7 +44,8 @@ func expandBraces(entry string) []string {
 	var done []string
 	for todo := []string{entry}; len(todo) > 0; todo = todo[1:] {
 		if len(done)+len(todo) > maxChoices {
-			folder, _ := path.Split(entry[:strings.Index(entry, "{")])
+			fixed, _, _ := strings.Cut(entry, "{")
+			folder, _ := path.Split(fixed)
 			return []string{folder + "**"}
 		}
 		next := todo[0]

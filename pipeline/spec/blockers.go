@@ -33,11 +33,12 @@ func findBlockers(blocks []*block) []Ref {
 	seen := map[Ref]bool{}
 	listing := false // among the entries of a blockers section
 	for i, b := range blocks {
-		if b.opens {
+		switch {
+		case b.opens:
 			listing = b.section.topic == blockers
-		} else if b.section.topic != blockers {
+		case b.section.topic != blockers:
 			listing = false
-		} else if b.kind == paragraph && b.depth <= b.section.depth && !blocks[i-1].opens {
+		case b.kind == paragraph && b.depth <= b.section.depth && !blocks[i-1].opens:
 			// Prose after the entries is free to mention other issues.
 			listing = listing && blocks[i-1].depth == b.depth && opensWithRef(b.prose)
 		}

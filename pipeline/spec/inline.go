@@ -43,8 +43,12 @@ func inline(s string) (text, prose string) {
 }
 
 var spans = [][2]string{
-	{"<!--", "-->"}, {"~~", "~~"}, {"<code>", "</code>"},
-	{"<del>", "</del>"}, {"<s>", "</s>"}, {"<strike>", "</strike>"},
+	{"<!--", "-->"},
+	{"~~", "~~"},
+	{"<code>", "</code>"},
+	{"<del>", "</del>"},
+	{"<s>", "</s>"},
+	{"<strike>", "</strike>"},
 }
 
 // delimiters returns what opens the span at the start of s and what would

@@ -122,7 +122,7 @@ func TestASpecCommentIsKnownByItsHeading(t *testing.T) {
 
 func BenchmarkReadOneMegabyte(b *testing.B) {
 	for _, c := range []struct{ name, piece string }{
-		{"specs", nightMode[strings.Index(nightMode, "#"):]},
+		{"specs", nightMode},
 		{"criteria", "- [ ] The doors lock at the hour that the owner chose.\n"},
 		{"one paragraph", "the doors lock at the hour that the owner chose and\n"},
 		{"nested quotations", "> "},
