@@ -34,7 +34,7 @@ func (b *Box) bubblewrap(c Command, socket string) ([]string, error) {
 	s := b.sandbox
 	args := []string{
 		s.Bubblewrap, "--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL",
-		"--hostname", "sandbox", "--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev",
+		"--hostname", "sandbox", "--die-with-parent", "--proc", "/proc", "--dev", "/dev",
 		"--bind", filepath.Join(b.dir, tmpDir), b.inside(tmpDir), "--tmpfs", "/tmp",
 	}
 	javaSettings, _ := filepath.Glob("/etc/java-*") // the pattern is well formed

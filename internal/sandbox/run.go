@@ -58,8 +58,10 @@ func (b *Box) Run(ctx context.Context, c Command) error {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env = filepath.Join(b.dir, workDir), slices.Concat(env, c.Env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
-	// Without bubblewrap, the process group is all that holds the command's children together.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	// A new session has no terminal, and its process group holds the command's children together.
+	// Bubblewrap's --new-session would leave that group before it has tied the sandbox's life
+	// to its own, so that a command stopped in that moment would run on.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
 	err := cmd.Run()

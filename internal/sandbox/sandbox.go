@@ -25,7 +25,8 @@ type Options struct {
 	Bubblewrap string
 	// Dir holds the boxes.
 	Dir string
-	// Shown paths are visible, read-only, to every command. Hidden ones never are.
+	// Shown paths are visible, read-only, to every command. Hidden ones are covered
+	// wherever a visible folder holds them. A shown path below a hidden one is seen.
 	Shown, Hidden []string
 	// Hosts can be reached, beside the usual package registries.
 	Hosts []string
@@ -45,15 +46,22 @@ const installAdvice = "install it (apt-get install bubblewrap, or dnf install bu
 func New(ctx context.Context, options Options) (*Sandbox, error) {
 	s := &Sandbox{Options: options}
 	s.Hosts = slices.Concat(registries, options.Hosts)
+	// Commands start in their box, where a relative path would mean something else.
+	var err error
+	if s.Dir, err = filepath.Abs(s.Dir); err != nil {
+		return nil, err
+	}
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return nil, err
 	}
 	if !s.contained() {
 		return s, nil
 	}
-	var err error
 	if s.Bubblewrap, err = exec.LookPath(s.Bubblewrap); err != nil {
 		return nil, fmt.Errorf("bubblewrap was not found as %q: %s", options.Bubblewrap, installAdvice)
+	}
+	if s.Bubblewrap, err = filepath.Abs(s.Bubblewrap); err != nil {
+		return nil, err
 	}
 	if s.self, err = os.Executable(); err != nil {
 		return nil, err
