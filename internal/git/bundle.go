@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -31,8 +32,13 @@ func (r *Repo) Unbundle(ctx context.Context, bundle []byte) (ID, error) {
 	if tip == nil {
 		return "", errors.New("the bundle names no commit")
 	}
-	_, err := r.run(ctx, command{stdin: pack, args: []string{"index-pack", "--stdin", "--fix-thin", "--strict"}})
-	return ID(tip[1]), err
+	if _, err := r.run(ctx, command{stdin: pack, args: []string{"index-pack", "--stdin", "--fix-thin", "--strict"}}); err != nil {
+		return "", err
+	}
+	if kind, _ := r.text(ctx, "cat-file", "-t", string(tip[1])); kind != "commit" {
+		return "", cmp.Or(ctx.Err(), errors.New("the bundle does not hold the commit that it names"))
+	}
+	return ID(tip[1]), nil
 }
 
 var bundleTip = regexp.MustCompile(`(?m)^([0-9a-f]{40}) `)

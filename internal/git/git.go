@@ -61,6 +61,10 @@ func Check(ctx context.Context) error {
 // open makes the repository unless it exists. It is built aside and moved into
 // place, so that a crash or a second caller never finds half of one.
 func open(ctx context.Context, dir, alternate string) (*Repo, error) {
+	dir, err := filepath.Abs(dir) // git runs inside it, where a relative path would mean something else
+	if err != nil {
+		return nil, err
+	}
 	repo := &Repo{dir}
 	if _, err := os.Stat(dir); err == nil {
 		return repo, nil

@@ -55,6 +55,10 @@ func (r *Repo) TopLevel(ctx context.Context, commit ID) ([]string, error) {
 // ReadFile returns a regular file of at most limit bytes. Anything else at
 // the path, such as a folder or a link, is fs.ErrNotExist.
 func (r *Repo) ReadFile(ctx context.Context, commit ID, path string, limit int) ([]byte, error) {
+	// Given "docs/" or ".", git would list what is inside the folder.
+	if path = filepath.Clean(path); path == "." || !fs.ValidPath(path) {
+		return nil, fs.ErrNotExist
+	}
 	entry, err := r.text(ctx, "ls-tree", "--long", string(commit), "--", path)
 	if err != nil {
 		return nil, err

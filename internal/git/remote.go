@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -44,10 +45,11 @@ func (m *Mirror) Objects() string { return filepath.Join(m.dir, "objects") }
 
 // Borrow opens or creates a repository that sees the mirror's objects.
 func (m *Mirror) Borrow(ctx context.Context, dir string) (*Repo, error) {
-	if _, err := open(ctx, m.dir, ""); err != nil {
+	mirror, err := open(ctx, m.dir, "")
+	if err != nil {
 		return nil, err
 	}
-	return open(ctx, dir, m.Objects())
+	return open(ctx, dir, filepath.Join(mirror.dir, "objects"))
 }
 
 // Fetch brings the mirror up to date and returns each branch's tip.
@@ -98,8 +100,14 @@ type Update struct {
 // ErrStale means that a ref was not where its Update expected.
 var ErrStale = errors.New("a branch moved on the forge")
 
+// staleLease is how git says so: itself, or through the forge if the ref moved during the push.
+var staleLease = regexp.MustCompile(`\(stale info\)|cannot lock ref '.*': (is at \w+ but expected|reference already exists)`)
+
 // Push makes all the updates or none.
 func (r *Repo) Push(ctx context.Context, remote Remote, updates []Update) error {
+	if len(updates) == 0 { // git would choose what to push
+		return nil
+	}
 	args := []string{"push", "--atomic", "--porcelain"}
 	var refspecs []string
 	for _, u := range updates {
@@ -111,10 +119,10 @@ func (r *Repo) Push(ctx context.Context, remote Remote, updates []Update) error 
 	if !failed {
 		return err
 	}
+	if staleLease.Match(out) || staleLease.MatchString(failure.Stderr) {
+		return ErrStale
+	}
 	for line := range strings.Lines(string(out)) {
-		if strings.Contains(line, "(stale info)") {
-			return ErrStale
-		}
 		// The reason for each refused ref is on standard output.
 		if refusal, ok := strings.CutPrefix(line, "!\t"); ok {
 			_, refusal, _ = strings.Cut(refusal, ":")
