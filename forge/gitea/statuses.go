@@ -19,14 +19,19 @@ func (r *repo) Statuses(ctx context.Context, commit git.ID) ([]forge.Status, err
 		return combined.Statuses, resp, err
 	})
 	return convert(statuses, func(status *sdk.Status) forge.Status {
-		state := forge.StatusPassed // as Gitea counts a warning or a skip
-		if status.State == sdk.StatusFailure || status.State == sdk.StatusError {
-			state = forge.StatusFailed
-		} else if status.State == sdk.StatusPending {
-			state = forge.StatusPending
-		}
-		return forge.Status{Name: status.Context, State: state, Description: status.Description, URL: status.TargetURL}
+		return forge.Status{Name: status.Context, State: stateOf(status.State), Description: status.Description, URL: status.TargetURL}
 	}), err
+}
+
+func stateOf(state sdk.StatusState) forge.StatusState {
+	switch state {
+	case sdk.StatusFailure, sdk.StatusError:
+		return forge.StatusFailed
+	case sdk.StatusPending:
+		return forge.StatusPending
+	default: // as Gitea counts a warning or a skip
+		return forge.StatusPassed
+	}
 }
 
 var statusStates = map[forge.StatusState]sdk.StatusState{

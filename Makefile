@@ -1,0 +1,26 @@
+# Each target works alone on a machine that has Go, git and make: what else it
+# needs, scripts/tools.sh fetches into .tools/.
+
+.PHONY: build demo test lint bench
+
+build:
+	CGO_ENABLED=0 go build -o bin/wavestack ./cmd/wavestack
+
+demo:
+	scripts/tools.sh gitea bwrap
+	CGO_ENABLED=0 go build -o bin/wavestack ./cmd/wavestack
+	bin/wavestack demo
+
+# The stories run a real Gitea, which on a small machine outlasts Go's default of ten minutes.
+test:
+	scripts/tools.sh gitea bwrap claude
+	CGO_ENABLED=0 go test -timeout 40m ./...
+
+lint:
+	scripts/tools.sh golangci-lint
+	go vet ./...
+	.tools/bin/golangci-lint run ./...
+
+bench:
+	scripts/tools.sh gitea bwrap
+	CGO_ENABLED=0 go test -timeout 40m -run '^$$' -bench . -benchmem ./...
