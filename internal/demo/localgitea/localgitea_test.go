@@ -23,7 +23,8 @@ func check(t *testing.T, err error) {
 
 func TestPeopleWorkOnARepositoryUntilTheServerStops(t *testing.T) {
 	ctx := t.Context()
-	options := localgitea.Options{Program: testtool.Path(t, "gitea"), Dir: filepath.Join(t.TempDir(), "with space")}
+	// With the stock queues, a merge straight after a push is told to try again.
+	options := localgitea.Options{Program: testtool.Path(t, "gitea"), Dir: filepath.Join(t.TempDir(), "with space"), StockQueues: true}
 	server, err := localgitea.Start(ctx, options)
 	check(t, err)
 	defer server.Stop()
