@@ -97,6 +97,14 @@ type Conflict struct {
 	Subject string `json:"subject"`
 }
 
+// Name is how people know the layer: by its pull request, once it has one.
+func (l *Layer) Name() string {
+	if l.Pull.Number != 0 {
+		return l.Pull.Number.String()
+	}
+	return fmt.Sprint("layer ", l.Number)
+}
+
 // Retired reports whether the layer has nothing left to bring to the trunk.
 func (l *Layer) Retired() bool { return l.Landed != "" || l.Into != 0 }
 
@@ -119,6 +127,15 @@ func (s *Stack) Open() []*Layer {
 // Layer returns the layer with that number, which must exist.
 func (s *Stack) Layer(number int) *Layer {
 	return s.Layers[slices.IndexFunc(s.Layers, func(l *Layer) bool { return l.Number == number })]
+}
+
+// Home returns the layer with that number or, if it was folded, the one that it became part of.
+func (s *Stack) Home(number int) *Layer {
+	l := s.Layer(number)
+	for l.Into != 0 {
+		l = s.Layer(l.Into)
+	}
+	return l
 }
 
 // Holding returns the layer that holds a wave's work, or nil.
@@ -177,10 +194,7 @@ func (s *Stack) insert(at int, title string) *Layer {
 
 // Add queues changes for a layer. If it has landed meanwhile, they get a layer of their own, with that title.
 func (s *Stack) Add(l *Layer, title string, changes ...Change) {
-	for l.Into != 0 {
-		l = s.Layer(l.Into)
-	}
-	if l.Landed != "" {
+	if l = s.Home(l.Number); l.Landed != "" {
 		l = s.insert(slices.Index(s.Layers, l)+1, title)
 	}
 	l.Pending = append(l.Pending, changes...)

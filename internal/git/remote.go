@@ -43,6 +43,9 @@ func NewMirror(dir string) *Mirror { return &Mirror{dir: dir} }
 // Objects is the mirror's object folder.
 func (m *Mirror) Objects() string { return filepath.Join(m.dir, "objects") }
 
+// Open returns the mirror as a repository to read.
+func (m *Mirror) Open(ctx context.Context) (*Repo, error) { return open(ctx, m.dir, "") }
+
 // Borrow opens or creates a repository that sees the mirror's objects.
 func (m *Mirror) Borrow(ctx context.Context, dir string) (*Repo, error) {
 	mirror, err := open(ctx, m.dir, "")

@@ -23,9 +23,9 @@ type Review struct {
 	// Resolved lists the conflicts that an agent settled.
 	Resolved []Resolved `json:"resolved,omitempty"`
 
-	// BodyDigest and StatusAt record what the pull request shows.
+	// BodyDigest and Marked record the body and the status that the pull request shows.
 	BodyDigest Digest `json:"body_digest,omitempty"`
-	StatusAt   git.ID `json:"status_at,omitempty"`
+	Marked     Digest `json:"marked,omitempty"`
 }
 
 // Resolved is a conflict that an agent settled.
@@ -43,6 +43,22 @@ func (r *Run) Review(layer int) *Review {
 		r.Reviews[layer] = &Review{}
 	}
 	return r.Reviews[layer]
+}
+
+// Failing lists the forge's checks that fail on the layer's current head.
+func (r *Run) Failing(l *stack.Layer) []Point {
+	if review := r.Review(l.Number); review.FailingAt == l.Remote {
+		return review.Failing
+	}
+	return nil
+}
+
+// GateFailure gives the layer's red gate, if it has one, as a point to fix.
+func (r *Run) GateFailure(l *stack.Layer) []Point {
+	if gate := r.Gates[l.Tree]; gate != nil && !gate.Passed() {
+		return []Point{{ID: "gate " + string(l.Tree), Text: gate.Failed().String()}}
+	}
+	return nil
 }
 
 // FixKind says what a fix answers.
@@ -90,6 +106,9 @@ type Fix struct {
 
 // Key names the fix's change in the stack.
 func (f *Fix) Key() stack.ChangeKey { return stack.ChangeKey("fix-" + strconv.Itoa(f.Number)) }
+
+// Drop ends a fix that has no work, without a word.
+func (f *Fix) Drop() { f.Work, f.Answered = &Work{}, true }
 
 // Fix returns the fix that a step's subject names.
 func (r *Run) Fix(subject string) *Fix {

@@ -34,7 +34,9 @@ type Run struct {
 	// Priority orders the queue, from 1 (first) to 4.
 	Priority int `json:"priority"`
 	// ByLabel is set if the run must stop when its label is taken off.
-	ByLabel  bool `json:"by_label,omitempty"`
+	ByLabel bool `json:"by_label,omitempty"`
+	// Unattended runs need no approval of their plans.
+	Unattended bool `json:"unattended,omitempty"`
 	Approved bool `json:"approved,omitempty"`
 	SinglePR bool `json:"single_pr,omitempty"`
 
@@ -42,7 +44,7 @@ type Run struct {
 	// Notes is what trusted users wrote after the spec was frozen, up to the last resume.
 	Notes []Note `json:"notes,omitempty"`
 	// Blockers lists the open issues that the run waits for.
-	Blockers []string `json:"blockers,omitempty"`
+	Blockers []Blocker `json:"blockers,omitempty"`
 
 	// SetUp is set once Settings, Guidance and the stack's trunk have been read.
 	SetUp    bool              `json:"set_up,omitempty"`
@@ -99,6 +101,14 @@ type Issue struct {
 	URL    string       `json:"url"`
 }
 
+// Blocker is an issue that must close first. Repo is empty for the run's own repository.
+type Blocker struct {
+	Repo   string       `json:"repo,omitempty"`
+	Number forge.Number `json:"number"`
+}
+
+func (b Blocker) String() string { return b.Repo + b.Number.String() }
+
 // Phase says in a word where a run stands.
 type Phase string
 
@@ -130,10 +140,13 @@ const (
 type Shown struct {
 	Status       forge.CommentID `json:"status,omitempty"`
 	StatusDigest Digest          `json:"status_digest,omitempty"`
-	// Calls holds the reasons for which a person has been called, while they last.
-	Calls []Digest `json:"calls,omitempty"`
-	// Count numbers the calls.
-	Count int `json:"count,omitempty"`
+	// Parks holds those that a person has been called for, while they last.
+	Parks []Digest `json:"parks,omitempty"`
+	// Phase is the last in which a person was called, for the spec of that Version.
+	Phase   Phase `json:"phase,omitempty"`
+	Version int   `json:"version,omitempty"`
+	// Calls counts the comments that called for a person.
+	Calls int `json:"calls,omitempty"`
 }
 
 // Span is one finished step, for the trace.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"wavestack/forge"
+	"wavestack/pipeline/plan"
 	"wavestack/pipeline/spec"
 )
 
@@ -19,6 +20,8 @@ type Spec struct {
 	URL  string `json:"url"`
 	// Path is set if the spec is a file in the repository.
 	Path string `json:"path,omitempty"`
+	// TitleLines counts the lines in which an issue's title was put before its body.
+	TitleLines int `json:"title_lines,omitempty"`
 	// Context is what trusted users had written on the issue.
 	Context  []Note        `json:"context,omitempty"`
 	Document spec.Document `json:"document"`
@@ -26,6 +29,14 @@ type Spec struct {
 	LastComment forge.CommentID `json:"last_comment,omitempty"`
 	// Version counts the times that the run's spec was frozen.
 	Version int `json:"version"`
+}
+
+// Place names a line of the text as its author would count it.
+func (s Spec) Place(line int) string {
+	if line <= s.TitleLines {
+		return "The title"
+	}
+	return fmt.Sprint("Line ", line-s.TitleLines)
 }
 
 // Note is a trusted user's text.
@@ -70,6 +81,18 @@ type Finding struct {
 // Judged reports whether the verdict is on the current spec.
 func (r *Run) Judged() bool { return r.Verdict != nil && r.Verdict.Question == r.Question() }
 
+// Gaps lists what keeps the spec from being built, whether the reader or a model found it.
+func (r *Run) Gaps() []Finding {
+	var gaps []Finding
+	for _, gap := range r.Spec.Document.Gaps {
+		gaps = append(gaps, Finding{Where: r.Spec.Place(gap.Line), Problem: gap.Message})
+	}
+	if r.Judged() {
+		gaps = append(gaps, r.Verdict.Gaps...)
+	}
+	return gaps
+}
+
 // Criteria lists the spec's own criteria, and then those derived from it.
 func (r *Run) Criteria() []spec.Criterion {
 	criteria := slices.Clone(r.Spec.Document.Criteria)
@@ -98,4 +121,9 @@ func (r *Run) Owner(criterion spec.Criterion) *Task {
 // Unowned lists the criteria that no task delivers.
 func (r *Run) Unowned() []spec.Criterion {
 	return slices.DeleteFunc(r.Criteria(), func(c spec.Criterion) bool { return r.Owner(c) != nil })
+}
+
+// CriteriaOf lists the criteria that a planned task names.
+func (r *Run) CriteriaOf(task plan.Task) []spec.Criterion {
+	return slices.DeleteFunc(r.Criteria(), func(c spec.Criterion) bool { return !slices.Contains(task.Criteria, c.ID) })
 }

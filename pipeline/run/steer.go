@@ -10,9 +10,10 @@ import (
 
 // Replan gives the run a spec and has it planned afresh. Waves that are built stay.
 func (r *Run) Replan(spec Spec, feedback string) {
+	r.Parks = nil // a new plan accepts none of the risks that a resume does
 	r.Resume()
 	spec.Version = r.Spec.Version + 1
-	r.Spec, r.Notes, r.Judging = spec, nil, Attempts{}
+	r.Spec, r.Notes, r.Judging, r.Approved = spec, nil, Attempts{}, false
 	if r.CurrentWave() != nil {
 		r.Waves = r.Waves[:len(r.Waves)-1]
 	}
@@ -21,15 +22,12 @@ func (r *Run) Replan(spec Spec, feedback string) {
 		if r.Built(t) {
 			t.Kept, kept = true, append(kept, t)
 		} else if t.Ticket != 0 && t.Ticket != r.Issue.Number {
-			r.Obsolete = slices.Insert(r.Obsolete, 0, t.Ticket)
+			r.Obsolete = append(r.Obsolete, t.Ticket)
 		}
 	}
 	// A forge may refuse to close a ticket before its blockers, so they go in the order of filing.
 	slices.Sort(r.Obsolete)
-	r.Tasks, r.Planning = kept, Planning{Replans: r.Planning.Replans + 1, Feedback: feedback}
-	if !r.Started() {
-		r.OnRedTrunk = false
-	}
+	r.Tasks, r.Planning = kept, Planning{Feedback: feedback}
 }
 
 // Resume lifts every park, and gives each piece of work that failed its tries back.
@@ -52,7 +50,8 @@ func (r *Run) Resume() {
 		default:
 		}
 	}
-	r.Parks, r.Hold, r.NewSpec, r.Fault, r.FinalGate, r.SetUp = nil, nil, "", "", nil, false
+	r.Parks, r.Shown.Parks, r.Hold, r.NewSpec, r.Fault = nil, nil, nil, "", ""
+	r.FinalGate, r.SetUp = nil, false
 	r.Judging.Failures, r.Planning.Failures, r.Resolving.Failures = 0, 0, 0
 	maps.DeleteFunc(r.Gates, func(_ git.ID, g *Gate) bool { return !g.Passed() })
 	r.resumeWave()

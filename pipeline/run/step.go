@@ -47,6 +47,33 @@ func (s Step) Key() Digest {
 	return DigestOf(string(s.Stage), s.Subject, strconv.Itoa(s.Round), string(s.Base), string(s.Input))
 }
 
+// Attempts returns the count of failures for a step in which an agent works.
+func (r *Run) Attempts(step Step) *Attempts {
+	id := plan.ID(step.Subject)
+	switch step.Stage {
+	case StageReadiness:
+		return &r.Judging
+	case StagePlan:
+		return &r.Planning.Attempts
+	case StageSplit:
+		if r.Planning.Splits == nil {
+			r.Planning.Splits = map[plan.ID]*Attempts{}
+		}
+		if r.Planning.Splits[id] == nil {
+			r.Planning.Splits[id] = &Attempts{}
+		}
+		return r.Planning.Splits[id]
+	case StageTask:
+		return &r.Task(id).Attempts
+	case StageFix:
+		return &r.Fix(step.Subject).Attempts
+	case StageResolve:
+		return &r.Resolving
+	default:
+		return nil
+	}
+}
+
 // Outcome is what a step came to. Which fields are set depends on its stage.
 type Outcome struct {
 	// Failure says why the step has no result that can be used.

@@ -36,21 +36,31 @@ const FixType ChangeType = "fix"
 
 // Draft is a planner's answer.
 type Draft struct {
-	Type    ChangeType  `json:"type" jsonschema:"the kind of change, as in a conventional commit"`
-	Title   string      `json:"title" jsonschema:"the whole change, as an imperative phrase of under 60 characters"`
-	Summary string      `json:"summary" jsonschema:"what the change is for and how its parts fit, for those who build one part"`
+	Type    ChangeType  `json:"type,omitempty" jsonschema:"the kind of change, as in a conventional commit"`
+	Title   string      `json:"title,omitempty" jsonschema:"the whole change, as an imperative phrase of under 60 characters"`
+	Summary string      `json:"summary,omitempty" jsonschema:"what the change is for and how its parts fit, for those who build one part"`
 	Tasks   []plan.Task `json:"tasks"`
+}
+
+// Task returns one of the draft's tasks, which must exist.
+func (d *Draft) Task(id plan.ID) plan.Task {
+	return d.Tasks[slices.IndexFunc(d.Tasks, func(t plan.Task) bool { return t.ID == id })]
+}
+
+// Leaves returns the draft's leaves in their waves. A draft is checked before it is kept, so only an empty one has none.
+func (d *Draft) Leaves() []plan.Leaf {
+	leaves, _ := plan.Schedule(d.Tasks)
+	return leaves
 }
 
 // Planning is the way from a spec to tasks.
 type Planning struct {
 	Attempts
-	// Replans counts the plans that were given up, and Feedback says why the last one was.
-	Replans  int    `json:"replans,omitempty"`
+	// Feedback says why the last plan was given up.
 	Feedback string `json:"feedback,omitempty"`
 	Draft    *Draft `json:"draft,omitempty"`
 	// Splits holds the tries at splitting each task that is too big.
-	Splits map[plan.ID]Attempts `json:"splits,omitempty"`
+	Splits map[plan.ID]*Attempts `json:"splits,omitempty"`
 	// Adopted is set once the draft's leaves are the run's Tasks.
 	Adopted bool `json:"adopted,omitempty"`
 }
@@ -196,6 +206,11 @@ func (r *Run) InMergeOrder(ids ...plan.ID) []*Task {
 		visit(id)
 	}
 	return ordered
+}
+
+// Sees reports whether the other task's work is in the checkout from which t starts.
+func (r *Run) Sees(t, other *Task) bool {
+	return other.Wave < t.Wave || slices.Contains(r.InMergeOrder(t.After...), other)
 }
 
 // IDs lists the tasks' IDs.

@@ -1,0 +1,83 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"wavestack/pipeline/plan"
+	"wavestack/pipeline/run"
+)
+
+// Judgement is the answer in the readiness stage.
+type Judgement struct {
+	Ready   bool          `json:"ready"`
+	Gaps    []run.Finding `json:"gaps,omitempty" jsonschema:"what keeps the spec from being ready"`
+	Derived []string      `json:"derived_criteria,omitempty" jsonschema:"checkable statements, only if the spec lists no criteria"`
+}
+
+// Split is the answer in the split stage. The plan stage's is a run.Draft.
+type Split struct {
+	Tasks []plan.Task `json:"tasks"`
+}
+
+// Status says how an agent's work ended.
+type Status string
+
+// The statuses.
+const (
+	Done    Status = "done"
+	Blocked Status = "blocked"
+)
+
+// Report is the answer in the stages that change files.
+type Report struct {
+	Status      Status       `json:"status"`
+	Summary     string       `json:"summary" jsonschema:"in a sentence or two, what you did, or what you need from a person"`
+	Assumptions []string     `json:"assumptions,omitempty" jsonschema:"what you decided where the spec was silent"`
+	ExtraFiles  []run.Grant  `json:"extra_files,omitempty" jsonschema:"each file outside your scope that you changed, and why"`
+	Answers     []run.Answer `json:"answers,omitempty" jsonschema:"one for each numbered point, if the brief has any"`
+}
+
+// maxAnswer bounds what one answer can add to a run's state and to comments.
+const maxAnswer = 1 << 20
+
+type schema struct {
+	text     string
+	resolved *jsonschema.Resolved
+}
+
+var enums = map[reflect.Type]*jsonschema.Schema{
+	reflect.TypeFor[Status]():         {Type: "string", Enum: []any{string(Done), string(Blocked)}},
+	reflect.TypeFor[run.ChangeType](): {Type: "string", Enum: []any{"feat", "fix", "docs", "refactor", "perf", "test", "build", "ci", "chore"}},
+}
+
+func schemaOf[Answer any]() (schema, error) {
+	inferred, err := jsonschema.For[Answer](&jsonschema.ForOptions{TypeSchemas: enums})
+	if err != nil {
+		return schema{}, err
+	}
+	text, err := json.Marshal(inferred)
+	if err != nil {
+		return schema{}, err
+	}
+	resolved, err := inferred.Resolve(nil)
+	return schema{string(text), resolved}, err
+}
+
+func (s schema) check(answer json.RawMessage) error {
+	if len(answer) > maxAnswer {
+		return fmt.Errorf("the result is larger than %d MiB", maxAnswer>>20)
+	}
+	var value any // the validator takes untyped JSON
+	err := json.Unmarshal(answer, &value)
+	if err == nil {
+		err = s.resolved.Validate(value)
+	}
+	if err != nil {
+		return fmt.Errorf("the result does not fit its schema: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+var claudeCode = adapter{
+	prepare: prepareClaude, read: readClaude,
+	urlVariable: "ANTHROPIC_BASE_URL", keyVariable: "ANTHROPIC_API_KEY",
+	advice: "install Claude Code (npm install -g @anthropic-ai/claude-code), or ",
+}
+
+func prepareClaude(a *Agent, b *Brief) (args, env []string) {
+	tools := "Read,Glob,Grep"
+	if b.Writes() {
+		tools += ",Bash,Edit,Write"
+	}
+	args = []string{
+		"--print", "--output-format", "json", "--model", a.Model,
+		// Without these two, a repository's own settings could run hooks and redirect the model.
+		"--setting-sources=", "--strict-mcp-config",
+		"--permission-mode", "dontAsk", "--tools", tools, "--allowedTools", tools, "--add-dir", filepath.Dir(b.SpecPath),
+		"--json-schema", b.Schema, "--max-budget-usd", b.budget(),
+	}
+	env = []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1"}
+	return args, env
+}
+
+// readClaude goes by is_error, because an API failure has the subtype "success" and may exit with 0.
+func readClaude(stdout []byte) (answer, error) {
+	var last struct {
+		Type, Subtype, Result string
+		Errors                []string
+		IsError               bool            `json:"is_error"`
+		Output                json.RawMessage `json:"structured_output"`
+		CostUSD               float64         `json:"total_cost_usd"`
+	}
+	if json.Unmarshal(lastLine(stdout), &last) != nil || last.Type != "result" {
+		return answer{}, errNoResult
+	}
+	reply := answer{last.Output, last.CostUSD}
+	switch {
+	case last.IsError:
+		return reply, fmt.Errorf("the agent stopped: %s", cmp.Or(last.Result, strings.Join(last.Errors, "; "), last.Subtype))
+	case last.Output == nil:
+		return reply, errors.New("the agent answered in prose, and gave no report")
+	}
+	return reply, nil
+}

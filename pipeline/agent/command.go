@@ -1,0 +1,39 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+)
+
+var anyCommand = adapter{
+	prepare: prepareCommand, read: readCommand, urlVariable: "WAVESTACK_MODEL_URL", keyVariable: "WAVESTACK_MODEL_KEY",
+}
+
+func prepareCommand(a *Agent, b *Brief) (args, env []string) {
+	return nil, []string{
+		"WAVESTACK_STAGE=" + string(b.Step.Stage),
+		"WAVESTACK_SUBJECT=" + b.Step.Subject,
+		"WAVESTACK_ROUND=" + strconv.Itoa(b.Step.Round),
+		"WAVESTACK_ISSUE=" + strconv.FormatInt(int64(b.Issue.Number), 10),
+		"WAVESTACK_SPEC=" + b.SpecPath,
+		"WAVESTACK_SCHEMA=" + b.Schema,
+		"WAVESTACK_MODEL=" + a.Model,
+		"WAVESTACK_BUDGET_USD=" + b.budget(),
+	}
+}
+
+// readCommand takes all of the output or, from a program that also logs there, its last line.
+func readCommand(stdout []byte) (answer, error) {
+	var reply struct {
+		Result  json.RawMessage
+		CostUSD float64 `json:"cost_usd"`
+	}
+	if !json.Valid(stdout) {
+		stdout = lastLine(stdout)
+	}
+	if json.Unmarshal(stdout, &reply) != nil || reply.Result == nil {
+		return answer{}, fmt.Errorf(`%w of the form {"result": …}, but in %.200q`, errNoResult, stdout)
+	}
+	return answer{reply.Result, reply.CostUSD}, nil
+}

@@ -1,0 +1,130 @@
+// Package checkout gives an agent or a gate a clone of one commit, in a sandbox.
+//
+// All git commands on the clone run inside the sandbox, because whoever can
+// write to a repository can make git run programs. The clone borrows the
+// mirror's objects, and is given a bundle for what is unpublished. Work comes
+// back as a bundle too, of which the host takes only the tree.
+package checkout
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"time"
+
+	"wavestack/internal/git"
+	"wavestack/internal/sandbox"
+	"wavestack/pipeline/run"
+)
+
+//go:embed checkout.sh
+var script string
+
+const (
+	maxBundle = 100 << 20
+	maxOutput = 8 << 10
+)
+
+// Source is where checkouts come from.
+type Source struct {
+	Sandbox *sandbox.Sandbox
+	Mirror  *git.Mirror
+	// Git holds the run's commits, and Published is one that the mirror has too.
+	Git       *git.Repo
+	Published git.ID
+	// Timeout ends each of the repository's commands.
+	Timeout time.Duration
+}
+
+// Checkout is a box that holds a clone.
+type Checkout struct {
+	*sandbox.Box
+	source Source
+	commit git.ID
+}
+
+// Open clones a commit. The caller must Remove the checkout.
+func (s Source) Open(ctx context.Context, commit git.ID) (*Checkout, error) {
+	bundle, err := s.Git.Bundle(ctx, commit, s.Published)
+	if err != nil {
+		return nil, err
+	}
+	box, err := s.Sandbox.NewBox()
+	if err != nil {
+		return nil, err
+	}
+	c := &Checkout{box, s, commit}
+	path, err := box.Give("base.bundle", bundle)
+	if err == nil {
+		err = c.git(ctx, nil, "clone", box.LentPath(s.Mirror.Objects()), path)
+	}
+	if err != nil {
+		box.Remove()
+		return nil, fmt.Errorf("check out %s: %w", commit.Short(), err)
+	}
+	return c, nil
+}
+
+// Run runs a command in the clone.
+func (c *Checkout) Run(ctx context.Context, command sandbox.Command) error {
+	command.Lent = c.source.Mirror.Objects()
+	return c.Box.Run(ctx, command)
+}
+
+// git runs one action of checkout.sh.
+func (c *Checkout) git(ctx context.Context, stdout io.Writer, action string, args ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, max(c.source.Timeout, 10*time.Minute))
+	defer cancel()
+	stderr := &sandbox.Tail{Limit: 1 << 10}
+	err := c.Run(ctx, sandbox.Command{
+		Args: append([]string{"sh", "-ec", script, "checkout", action, string(c.commit)}, args...), Stdout: stdout, Stderr: stderr,
+	})
+	if err != nil {
+		return fmt.Errorf("%w: %s", err, stderr)
+	}
+	return nil
+}
+
+// Check runs one of the repository's commands. That it fails is a result, not an error.
+func (c *Checkout) Check(ctx context.Context, command string) (run.Check, error) {
+	tooSlow := fmt.Errorf("still running after %s", c.source.Timeout)
+	limited, cancel := context.WithTimeoutCause(ctx, c.source.Timeout, tooSlow)
+	defer cancel()
+	output := &sandbox.Tail{Limit: maxOutput}
+	// With -e, a failure on any line of a longer command counts.
+	err := c.Run(limited, sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: output, Stderr: output, Network: true})
+	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, tooSlow) {
+		return run.Check{Command: command, Failure: err.Error(), Output: output.String()}, ctx.Err()
+	}
+	return run.Check{Command: command}, err
+}
+
+// Prepare runs the set-up command for an agent, so that what it leaves is not taken for the agent's work.
+func (c *Checkout) Prepare(ctx context.Context, command string) (run.Check, error) {
+	if command == "" {
+		return run.Check{}, nil
+	}
+	check, err := c.Check(ctx, command)
+	return check, cmp.Or(err, c.git(ctx, nil, "forget"))
+}
+
+// Capture returns the tree of the clone's files as they are now.
+func (c *Checkout) Capture(ctx context.Context) (git.ID, error) {
+	bundle := &sandbox.Capped{Limit: maxBundle}
+	err := c.git(ctx, bundle, "capture")
+	if bundle.Exceeded {
+		return "", fmt.Errorf("the change is larger than %d MiB", maxBundle>>20)
+	}
+	if err != nil {
+		return "", fmt.Errorf("collect the change: %w", err)
+	}
+	tip, err := c.source.Git.Unbundle(ctx, bundle.Bytes)
+	if err != nil {
+		return "", fmt.Errorf("collect the change: %w", err)
+	}
+	return c.source.Git.Tree(ctx, tip)
+}

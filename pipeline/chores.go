@@ -1,0 +1,71 @@
+package pipeline
+
+import "context"
+
+// chore is a short action that a session does itself, under its thread's lease.
+// Each changes the state so that it is not wanted again, and can be repeated after a crash.
+type chore string
+
+// These chores write nothing to the forge. They are done first, because until then the steps on an agenda are not final.
+const (
+	setUp          chore = "set up"
+	adoptPlan      chore = "adopt the plan"
+	startWave      chore = "start a wave"
+	baseTasks      chore = "prepare tasks"
+	mergeWave      chore = "merge a wave"
+	stackWave      chore = "stack a wave"
+	proposeStack   chore = "restack"
+	startFixes     chore = "start fixes"
+	fixChecks      chore = "start a fix of the checks"
+	repairLayer    chore = "start a repair"
+	rejectFix      chore = "take back a fix"
+	dropFixes      chore = "drop fixes"
+	declareShipped chore = "finish"
+)
+
+// These write to the forge, so the state is saved before each.
+const (
+	fileTickets     chore = "file the tickets"
+	closeObsolete   chore = "close the old plan's tickets"
+	closeTickets    chore = "close tickets"
+	retargetPulls   chore = "retarget pull requests"
+	pushLayers      chore = "push the stack"
+	openPull        chore = "open a pull request"
+	markLayers      chore = "link pull requests and set statuses"
+	answerFixes     chore = "answer a review"
+	closeEmptyPulls chore = "close an empty pull request"
+	pruneBranches   chore = "delete merged branches"
+	endRun          chore = "end the run"
+)
+
+type action func(*Session, context.Context) error
+
+var localChores = map[chore]action{
+	setUp:          (*Session).setUp,
+	adoptPlan:      (*Session).adoptPlan,
+	startWave:      (*Session).startWave,
+	baseTasks:      (*Session).baseTasks,
+	mergeWave:      (*Session).mergeWave,
+	stackWave:      (*Session).stackWave,
+	proposeStack:   (*Session).proposeStack,
+	startFixes:     (*Session).startFixes,
+	fixChecks:      (*Session).fixChecks,
+	repairLayer:    (*Session).repairLayer,
+	rejectFix:      (*Session).rejectFix,
+	dropFixes:      (*Session).dropFixes,
+	declareShipped: (*Session).declareShipped,
+}
+
+var forgeChores = map[chore]action{
+	fileTickets:     (*Session).fileTickets,
+	closeObsolete:   (*Session).closeObsolete,
+	closeTickets:    (*Session).closeTickets,
+	retargetPulls:   (*Session).retargetPulls,
+	pushLayers:      (*Session).pushLayers,
+	openPull:        (*Session).openPull,
+	markLayers:      (*Session).markLayers,
+	answerFixes:     (*Session).answerFixes,
+	closeEmptyPulls: (*Session).closeEmptyPulls,
+	pruneBranches:   (*Session).pruneBranches,
+	endRun:          (*Session).endRun,
+}

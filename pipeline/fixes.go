@@ -1,0 +1,100 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"wavestack/forge"
+	"wavestack/pipeline/report"
+	"wavestack/pipeline/run"
+)
+
+var fixDescriptions = map[run.FixKind]string{
+	run.ForFeedback: "address the review",
+	run.ForChecks:   "make the checks pass",
+	run.ForGate:     "adapt to the changes below",
+}
+
+func fixTitle(r *run.Run, f *run.Fix) string { return r.Title(run.FixType, fixDescriptions[f.Kind]) }
+
+// startFixes turns each layer's waiting feedback into one fix, and gives every fix the head to start from.
+func (s *Session) startFixes(context.Context) error {
+	r := s.Run
+	for _, l := range r.Stack.Open() {
+		if !feedbackDue(r, l) {
+			continue
+		}
+		review := r.Review(l.Number)
+		if failed := openFix(r, l); failed != nil {
+			review.Asked = slices.Concat(failed.Points, review.Asked)
+			failed.Drop()
+		}
+		r.AddFix(run.ForFeedback, l, review.Asked)
+		review.Asked = nil
+	}
+	for _, f := range r.Fixes {
+		if f.Work == nil && f.Base == "" {
+			f.Base = r.Stack.Home(f.Layer).Proposed.Head
+		}
+	}
+	return nil
+}
+
+func (s *Session) fixChecks(context.Context) error {
+	l := failingLayer(s.Run)
+	s.Run.AddFix(run.ForChecks, l, s.Run.Failing(l))
+	return nil
+}
+
+func (s *Session) repairLayer(context.Context) error {
+	l := redLayer(s.Run)
+	s.Run.AddFix(run.ForGate, l, s.Run.GateFailure(l))
+	return nil
+}
+
+// rejectFix takes back a fix that fails the gate, before anyone has seen it.
+func (s *Session) rejectFix(context.Context) error {
+	r, l := s.Run, redLayer(s.Run)
+	f := pendingFix(r, l)
+	r.Stack.Withdraw(f.Key())
+	f.Fail("The gate failed with the fix.\n\n" + r.Gates[l.Tree].Failed().String())
+	f.Previous, f.Work, f.Base = f.Work.Commit, nil, ""
+	return nil
+}
+
+func (s *Session) dropFixes(context.Context) error {
+	for _, f := range s.Run.Fixes {
+		if moot(s.Run, f) {
+			f.Drop()
+		}
+	}
+	return nil
+}
+
+// answerFixes tells the reviewers what became of each point, and asks them to look again.
+func (s *Session) answerFixes(ctx context.Context) error {
+	r := s.Run
+	for _, f := range r.Fixes {
+		if _, delivered := r.Delivered(f); !delivered || f.Answered {
+			continue
+		}
+		if f.Pull != 0 {
+			if _, err := s.post(ctx, run.Notice{On: f.Pull, Key: fmt.Sprintf("%s:%s", r.ID, f.Key()), Body: report.Answers(r, f)}); err != nil {
+				return err
+			}
+		}
+		var asked []forge.Login
+		for _, point := range f.Points {
+			if point.Author == "" || slices.Contains(asked, point.Author) {
+				continue
+			}
+			if err := s.RequestReview(ctx, f.Pull, point.Author); err != nil {
+				return err
+			}
+			asked = append(asked, point.Author)
+		}
+		f.Answered = true
+	}
+	return nil
+}

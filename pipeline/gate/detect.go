@@ -1,0 +1,131 @@
+package gate
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+
+	"wavestack/config"
+)
+
+// Project is the top folder of a repository.
+type Project struct {
+	Names []string
+	// Read returns the text of one of the files.
+	Read func(name string) string
+}
+
+func (p Project) has(name string) bool { return slices.Contains(p.Names, name) }
+
+// Detect fills in the commands that the settings leave out, from the obvious.
+func Detect(given config.Commands, p Project) config.Commands {
+	made, node := makeCommands(p), nodeCommands(p)
+	found := config.Commands{Setup: cmp.Or(given.Setup, node.Setup), Test: cmp.Or(given.Test, made.Test), Lint: cmp.Or(given.Lint, made.Lint)}
+	// A language's own commands only work together, so they are taken together.
+	for _, own := range []config.Commands{goCommands(p), node, rustCommands(p), pythonCommands(p), rubyCommands(p)} {
+		if found.Test == "" && own.Test != "" {
+			found = config.Commands{Setup: cmp.Or(given.Setup, own.Setup), Test: own.Test, Lint: cmp.Or(found.Lint, own.Lint)}
+		}
+	}
+	return found
+}
+
+var makeRule = regexp.MustCompile(`(?m)^([\w][\w./ -]*?)\s*::?([^=:]|$)`)
+
+func makeCommands(p Project) (commands config.Commands) {
+	names := []string{"GNUmakefile", "makefile", "Makefile"}
+	i := slices.IndexFunc(names, p.has)
+	if i < 0 {
+		return commands
+	}
+	targets := map[string]string{}
+	for _, rule := range makeRule.FindAllStringSubmatch(p.Read(names[i]), -1) {
+		for target := range strings.FieldsSeq(rule[1]) {
+			targets[target] = "make " + target
+		}
+	}
+	return config.Commands{Test: cmp.Or(targets["verify"], targets["test"]), Lint: targets["lint"]}
+}
+
+func goCommands(p Project) (commands config.Commands) {
+	if p.has("go.mod") {
+		commands = config.Commands{Test: "go test ./...", Lint: "go vet ./..."}
+	}
+	return commands
+}
+
+func nodeCommands(p Project) (commands config.Commands) {
+	var manifest struct {
+		Scripts                       struct{ Test, Lint string }
+		Dependencies, DevDependencies map[string]string
+	}
+	if !p.has("package.json") || json.Unmarshal([]byte(p.Read("package.json")), &manifest) != nil {
+		return commands
+	}
+	tool := "npm"
+	switch {
+	case p.has("pnpm-lock.yaml"):
+		tool, commands.Setup = "pnpm", "pnpm install --frozen-lockfile"
+	case p.has("yarn.lock"):
+		tool, commands.Setup = "yarn", "yarn install --frozen-lockfile"
+	case p.has("bun.lock"), p.has("bun.lockb"):
+		tool, commands.Setup = "bun", "bun install --frozen-lockfile"
+	case p.has("package-lock.json"), p.has("npm-shrinkwrap.json"):
+		commands.Setup = "npm ci"
+	case len(manifest.Dependencies)+len(manifest.DevDependencies) > 0:
+		commands.Setup = "npm install --no-package-lock"
+	}
+	// npm init writes a test script that only says that there is none.
+	if test := manifest.Scripts.Test; test != "" && !strings.Contains(test, "no test specified") {
+		commands.Test = tool + " run test"
+	}
+	if manifest.Scripts.Lint != "" {
+		commands.Lint = tool + " run lint"
+	}
+	return commands
+}
+
+func rustCommands(p Project) (commands config.Commands) {
+	if p.has("Cargo.toml") {
+		commands.Test = "cargo test"
+	}
+	return commands
+}
+
+func pythonCommands(p Project) (commands config.Commands) {
+	if !p.has("pyproject.toml") {
+		return commands
+	}
+	manifest := p.Read("pyproject.toml")
+	prefix := "~/venv/bin/"
+	commands.Setup = "python3 -m venv ~/venv && ~/venv/bin/pip install --quiet pytest"
+	usesRuff := strings.Contains(manifest, "[tool.ruff")
+	if usesRuff {
+		commands.Setup += " ruff"
+	}
+	switch {
+	case p.has("uv.lock"):
+		prefix, commands.Setup = "uv run ", "uv sync --locked"
+	case p.has("poetry.lock"):
+		prefix, commands.Setup = "poetry run ", "poetry install"
+	case strings.Contains(manifest, "[project]"), strings.Contains(manifest, "[build-system]"):
+		commands.Setup += " --editable ."
+	}
+	commands.Test = prefix + "python -m pytest"
+	if usesRuff {
+		commands.Lint = prefix + "ruff check"
+	}
+	return commands
+}
+
+func rubyCommands(p Project) (commands config.Commands) {
+	switch {
+	case p.has("Rakefile") && p.has("Gemfile"):
+		commands = config.Commands{Setup: "bundle config set --global path ~/gems && bundle install", Test: "bundle exec rake"}
+	case p.has("Rakefile"):
+		commands.Test = "rake"
+	}
+	return commands
+}

@@ -1,0 +1,164 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"wavestack/forge"
+	"wavestack/internal/git"
+	"wavestack/pipeline/report"
+	"wavestack/pipeline/run"
+	"wavestack/stack"
+)
+
+// gateStatus names the status that the bot sets.
+const gateStatus = "wavestack/gate"
+
+const observeStack chore = "read the stack"
+
+// Observe reads what people have done to the run's stack.
+func (s *Session) Observe(ctx context.Context) error {
+	if !s.Run.Live() || !s.Run.Started() {
+		return nil
+	}
+	return s.attempt(ctx, observeStack, (*Session).observe)
+}
+
+func (s *Session) observe(ctx context.Context) error {
+	if err := s.withKeeper(ctx, (*stack.Keeper).Observe); err != nil {
+		return err
+	}
+	for _, l := range s.Run.Stack.Open() {
+		if l.Pull.State == forge.PullOpen && l.Remote != "" {
+			if err := s.readChecks(ctx, l); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// readChecks records the checks that fail on a layer's head, except our own and those that fail on the trunk too.
+func (s *Session) readChecks(ctx context.Context, l *stack.Layer) error {
+	statuses, err := s.Statuses(ctx, l.Remote)
+	failing := slices.DeleteFunc(statuses, func(c forge.Status) bool { return c.State != forge.StatusFailed || c.Name == gateStatus })
+	for _, commit := range slices.Compact([]git.ID{s.Run.Stack.TrunkTip, s.Run.Stack.Floor}) {
+		if err != nil || len(failing) == 0 {
+			break
+		}
+		var trunk []forge.Status
+		trunk, err = s.Statuses(ctx, commit)
+		failing = slices.DeleteFunc(failing, func(check forge.Status) bool {
+			return slices.ContainsFunc(trunk, func(c forge.Status) bool { return c.Name == check.Name && c.State == forge.StatusFailed })
+		})
+	}
+	review := s.Run.Review(l.Number)
+	review.Failing, review.FailingAt = nil, l.Remote
+	for _, check := range failing {
+		review.Failing = append(review.Failing, run.Point{
+			ID: fmt.Sprintf("check %s %s", check.Name, l.Remote), URL: check.URL,
+			Text: fmt.Sprintf("The check %q failed: %s\n%s", check.Name, check.Description, check.URL),
+		})
+	}
+	return err
+}
+
+func (s *Session) withKeeper(ctx context.Context, do func(*stack.Keeper, context.Context) error) error {
+	k := &stack.Keeper{Stack: &s.Run.Stack, Mirror: s.mirror, Pulls: s.Repo}
+	var opened, signed, found error
+	k.Git, opened = s.commits(ctx, s.Run.ID)
+	k.Bot, signed = s.signature(ctx)
+	k.Remote, found = s.Remote(ctx)
+	if err := errors.Join(opened, signed, found); err != nil {
+		return err
+	}
+	return do(k, ctx)
+}
+
+func (s *Session) proposeStack(ctx context.Context) error {
+	before := s.Run.Stack.Conflict
+	err := s.withKeeper(ctx, (*stack.Keeper).Propose)
+	if after := s.Run.Stack.Conflict; before == nil || after == nil || before.Marked != after.Marked {
+		s.Run.Resolving = run.Attempts{}
+	}
+	return err
+}
+
+func (s *Session) retargetPulls(ctx context.Context) error {
+	return s.withKeeper(ctx, (*stack.Keeper).Retarget)
+}
+
+// pushLayers is the one place from which commits reach the forge.
+func (s *Session) pushLayers(ctx context.Context) error {
+	return s.withKeeper(ctx, func(k *stack.Keeper, ctx context.Context) error {
+		return k.Publish(ctx, k.Publishable(s.Run.Passed))
+	})
+}
+
+func (s *Session) pruneBranches(ctx context.Context) error {
+	return s.withKeeper(ctx, (*stack.Keeper).Prune)
+}
+
+func (s *Session) openPull(ctx context.Context) error {
+	r, l := s.Run, unopened(&s.Run.Stack)
+	filed, err := s.ownIssues(ctx)
+	if err != nil {
+		return err
+	}
+	key := report.PullKey(r, l)
+	if number, found := filed[key]; found {
+		// It may have been merged by now, which only a whole look can follow up.
+		l.Pull = forge.Pull{Number: number}
+		return s.observe(ctx)
+	}
+	base, _ := r.Stack.Target(l)
+	body := key.Mark(report.Pull(r, l))
+	l.Pull, err = s.CreatePull(ctx, forge.PullDraft{Head: l.Branch, Base: base, Title: report.Title(l.Title), Body: body})
+	r.Review(l.Number).BodyDigest = run.DigestOf(body)
+	return err
+}
+
+func statusDigest(l *stack.Layer, gate *run.Gate) run.Digest {
+	return run.DigestOf(string(l.Remote), report.GateLine(gate))
+}
+
+// markLayers makes each pull request depend on the one below, and shows the gate's result on its head.
+func (s *Session) markLayers(ctx context.Context) error {
+	r := s.Run
+	for _, l := range r.Stack.Open() {
+		if lower := unlinked(&r.Stack, l); lower != 0 {
+			if err := s.Stack(ctx, lower, l.Pull.Number); err != nil {
+				return err
+			}
+			l.Above = lower
+		}
+		if !unmarked(r, l) {
+			continue
+		}
+		gate := r.Gates[l.Tree]
+		status := forge.Status{Name: gateStatus, State: forge.StatusPassed, Description: report.GateLine(gate), URL: r.Issue.URL}
+		if !gate.Passed() {
+			status.State = forge.StatusFailed
+		}
+		if err := s.SetStatus(ctx, l.Remote, status); err != nil {
+			return err
+		}
+		r.Review(l.Number).Marked = statusDigest(l, gate)
+	}
+	return nil
+}
+
+func (s *Session) closeEmptyPulls(ctx context.Context) error {
+	for _, l := range s.Run.Stack.Layers {
+		if !leftOpen(l) {
+			continue
+		}
+		if err := s.closeWith(ctx, l.Pull.Number, report.Emptied(s.Run, l)); err != nil {
+			return err
+		}
+		l.Pull.State = forge.PullClosed
+	}
+	return nil
+}

@@ -1,0 +1,121 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wavestack/config"
+	"wavestack/pipeline/agent"
+	"wavestack/pipeline/plan"
+	"wavestack/pipeline/run"
+	"wavestack/pipeline/spec"
+)
+
+func (w *worker) judge(ctx context.Context) error {
+	judgement, err := ask[agent.Judgement](ctx, w)
+	if err != nil {
+		return err
+	}
+	if !judgement.Ready && len(judgement.Gaps) == 0 {
+		return &agent.Failure{Cause: errors.New("the spec was called not ready, but no gap was named")}
+	}
+	r := w.run
+	verdict := &run.Verdict{Question: w.step.Input, Gaps: judgement.Gaps}
+	if len(r.Spec.Document.Criteria) == 0 {
+		if r.Settings.Readiness == config.Infer {
+			verdict.Derived = slices.DeleteFunc(judgement.Derived, func(text string) bool { return strings.TrimSpace(text) == "" })
+		}
+		if len(verdict.Derived)+len(verdict.Gaps) == 0 {
+			verdict.Gaps = []run.Finding{{
+				Where: "The whole spec", Problem: "It has no acceptance criteria.",
+				Remedy: `Add an "Acceptance criteria" heading, with a list of what must hold when the work is done.`,
+			}}
+		}
+	}
+	w.outcome.Verdict = verdict
+	return nil
+}
+
+func foldVerdict(r *run.Run, _ run.Step, o run.Outcome) error {
+	r.Verdict = o.Verdict
+	return nil
+}
+
+func (w *worker) draft(ctx context.Context) error {
+	draft, err := ask[run.Draft](ctx, w)
+	w.outcome.Draft = &draft
+	return err
+}
+
+func foldDraft(r *run.Run, _ run.Step, o run.Outcome) error {
+	var leaves []plan.Leaf
+	if len(o.Draft.Tasks) > 0 || len(r.Tasks) == 0 { // after a replan, all may be built already
+		var err error
+		if leaves, err = plan.Schedule(o.Draft.Tasks); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(checkSize(r, len(leaves)), plan.CheckCoverage(leaves, idsOf(r.Unowned()), idsOf(r.Criteria()))); err != nil {
+		return err
+	}
+	o.Draft.Type, o.Draft.Title = cmp.Or(o.Draft.Type, "feat"), cmp.Or(strings.TrimSpace(o.Draft.Title), r.Issue.Title)
+	r.Planning.Draft = o.Draft
+	return nil
+}
+
+func checkSize(r *run.Run, leaves int) error {
+	if limit := r.Settings.Limits.Tasks; leaves > limit {
+		return fmt.Errorf("the plan has %d leaf tasks, and the limit is %d", leaves, limit)
+	}
+	return nil
+}
+
+func idsOf(criteria []spec.Criterion) []spec.CriterionID {
+	ids := make([]spec.CriterionID, len(criteria))
+	for i, criterion := range criteria {
+		ids[i] = criterion.ID
+	}
+	return ids
+}
+
+func (w *worker) split(ctx context.Context) error {
+	split, err := ask[agent.Split](ctx, w)
+	w.outcome.Parts = split.Tasks
+	return err
+}
+
+func foldSplit(r *run.Run, step run.Step, o run.Outcome) error {
+	draft := r.Planning.Draft
+	if len(o.Parts) == 0 { // it cannot be split
+		r.Attempts(step).Failures = run.PlanTries
+		return nil
+	}
+	tasks, err := plan.Split(draft.Tasks, draft.Task(plan.ID(step.Subject)), o.Parts)
+	if err = cmp.Or(err, checkSize(r, len(draft.Leaves())-1+len(o.Parts))); err == nil {
+		draft.Tasks = tasks
+	}
+	return err
+}
+
+// adoptPlan turns the draft's leaves into tasks, in waves after those that are built.
+func (s *Session) adoptPlan(context.Context) error {
+	r := s.Run
+	leaves := r.Planning.Draft.Leaves()
+	var prefix plan.ID
+	if slices.ContainsFunc(leaves, func(leaf plan.Leaf) bool { return r.Task(leaf.ID) != nil }) {
+		prefix = plan.ID(fmt.Sprintf("r%d-", r.Spec.Version))
+	}
+	for _, leaf := range leaves {
+		leaf.ID, leaf.Wave = prefix+leaf.ID, leaf.Wave+len(r.Waves)
+		for i := range leaf.Needs {
+			leaf.Needs[i] = prefix + leaf.Needs[i]
+		}
+		r.Tasks = append(r.Tasks, &run.Task{Leaf: leaf, Owns: r.CriteriaOf(leaf.Task)})
+	}
+	r.Planning.Adopted = true
+	return nil
+}

@@ -1,0 +1,46 @@
+package report
+
+import "wavestack/pipeline/run"
+
+// Reply names a short answer to a command, in templates/replies.md.
+type Reply string
+
+// The replies.
+const (
+	Untrusted      Reply = "untrusted"
+	Unproven       Reply = "unproven"
+	EditedCommand  Reply = "edited-command"
+	BadCommand     Reply = "bad-command"
+	BadSpec        Reply = "bad-spec"
+	OnTicket       Reply = "on-ticket"
+	OnOtherPull    Reply = "on-other-pull"
+	IssueClosed    Reply = "issue-closed"
+	Held           Reply = "held"
+	NoRun          Reply = "no-run"
+	AlreadyRunning Reply = "already-running"
+	Restarted      Reply = "restarted"
+	Approved       Reply = "approved"
+	NothingToAllow Reply = "nothing-to-approve"
+	Resumed        Reply = "resumed"
+	NotParked      Reply = "not-parked"
+	Replanning     Reply = "replanning"
+	Cancelling     Reply = "cancelling"
+	FixElsewhere   Reply = "fix-elsewhere"
+	NothingToFix   Reply = "nothing-to-fix"
+	Fixing         Reply = "fixing"
+	Summary        Reply = "summary"
+)
+
+// Text words the reply. What detail holds depends on the reply, and most need no run.
+func (reply Reply) Text(r *run.Run, detail string) string {
+	return render(string(reply), struct {
+		View   view
+		Detail string
+	}{view{Run: r}, detail})
+}
+
+// Usage is one line of help.
+type Usage struct{ Command, Does string }
+
+// Help lists the commands.
+func Help(commands []Usage) string { return render("help", commands) }

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"wavestack/internal/markdown"
+	"wavestack/pipeline/run"
+)
+
+func line(text string) string { return markdown.Line(markdown.Clip(600, text)) }
+
+func inCell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
+
+var emptyLine = regexp.MustCompile(`\n\s*\n`)
+
+func paragraphs(text string) string {
+	parts := emptyLine.Split(markdown.Clip(8<<10, strings.TrimSpace(text)), -1)
+	for i, part := range parts {
+		parts[i] = markdown.Line(part)
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+
+// output shows the start of a failure, which names it, and the end, which has its cause.
+func output(text string) string {
+	const head, tail = 3, 30
+	lines := strings.Split(strings.TrimSpace(terminalCodes.ReplaceAllString(text, "")), "\n")
+	if len(lines) > head+tail+1 {
+		lines = append(append(lines[:head:head], "…"), lines[len(lines)-tail:]...)
+	}
+	for i, line := range lines {
+		lines[i] = markdown.Clip(600, line)
+	}
+	return markdown.Fence(strings.Join(lines, "\n"))
+}
+
+func count(n int, thing string) string {
+	switch {
+	case n == 1:
+		return "1 " + thing
+	case thing == "criterion":
+		return fmt.Sprint(n, " criteria")
+	}
+	return fmt.Sprint(n, " ", thing, "s")
+}
+
+// list joins items as a sentence does.
+func list[Item fmt.Stringer](items []Item) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = item.String()
+	}
+	return and(words)
+}
+
+func and(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
+}
+
+// gateSentence says what was run, with no full stop.
+func gateSentence(gate *run.Gate) string {
+	if failed := gate.Failed(); failed != nil {
+		return markdown.Code(failed.Command) + " failed"
+	}
+	var commands []string
+	for _, check := range gate.Checks {
+		commands = append(commands, markdown.Code(check.Command))
+	}
+	return and(commands) + " passed"
+}
+
+var notPlain = regexp.MustCompile(`[^\pL\pM\pN ,.'/+-]+`)
+
+// graphLabel drops all that Mermaid could take for syntax.
+func graphLabel(text string) string {
+	return markdown.Clip(48, strings.Join(strings.Fields(notPlain.ReplaceAllString(text, " ")), " "))
+}

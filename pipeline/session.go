@@ -1,0 +1,178 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"wavestack/internal/git"
+	"wavestack/pipeline/run"
+	"wavestack/pipeline/store"
+)
+
+// Session is one turn of work on a thread, under its lease. After an error it
+// is thrown away, with all that it has not saved.
+type Session struct {
+	*Repository
+	*store.State
+	lease store.Lease
+}
+
+// Open starts a session.
+func (r *Repository) Open(ctx context.Context, lease store.Lease) (*Session, error) {
+	state, err := r.Store.Load(ctx, lease)
+	return &Session{r, state, lease}, err
+}
+
+// maxActions ends a session in which a chore fails to settle, which would be a bug.
+const maxActions = 1000
+
+// Advance does all that the run is ready for, and shows people where it stands.
+func (s *Session) Advance(ctx context.Context) error {
+	for range maxActions {
+		if s.Run == nil {
+			return s.show(ctx)
+		}
+		next := conduct(s.Run)
+		if i := slices.IndexFunc(next.chores, func(c chore) bool { return localChores[c] != nil }); i >= 0 {
+			if err := s.attempt(ctx, next.chores[i], localChores[next.chores[i]]); err != nil {
+				return err
+			}
+			continue
+		}
+		if folded, err := s.foldOne(ctx, next.steps); err != nil {
+			return err
+		} else if folded {
+			continue
+		}
+		s.adopt(next)
+		if len(next.chores) == 0 {
+			return s.show(ctx)
+		}
+		if err := s.flush(ctx); err != nil {
+			return err
+		}
+		if err := s.attempt(ctx, next.chores[0], forgeChores[next.chores[0]]); err != nil {
+			return err
+		}
+	}
+	s.Run.Fault = fmt.Sprintf("a bug in wavestack: the run did not settle, and still wants to %v", conduct(s.Run).chores)
+	s.adopt(conduct(s.Run))
+	return s.show(ctx)
+}
+
+func (s *Session) adopt(next agenda) {
+	r := s.Run
+	if r.Phase != next.phase {
+		s.Log.Info("run", "issue", s.lease.Thread().String(), "phase", next.phase)
+	}
+	r.Phase, r.Parks, r.Running = next.phase, next.parks, next.steps
+}
+
+// attempt does a chore. An error that will not pass parks the run, as it was before the chore.
+func (s *Session) attempt(ctx context.Context, what chore, do action) error {
+	before, err := json.Marshal(s.Run)
+	if err != nil {
+		return err
+	}
+	if err = do(s, ctx); errors.Is(err, git.ErrStale) {
+		what, err = observeStack, s.observe(ctx)
+	}
+	if err == nil {
+		return nil
+	}
+	err = fmt.Errorf("%s: %w", what, err)
+	if again := s.passing(ctx, s.lease, err); again != nil {
+		return again
+	}
+	s.Log.Error("parking", "issue", s.lease.Thread().String(), "error", err)
+	*s.Run = run.Run{}
+	restored := json.Unmarshal(before, s.Run)
+	s.Run.Fault = err.Error()
+	return restored
+}
+
+// foldOne takes in the outcome of one finished step. Of a step that is no longer wanted, only the cost counts.
+func (s *Session) foldOne(ctx context.Context, wanted []run.Step) (bool, error) {
+	finished, err := s.Store.Finished(ctx, s.Run.ID)
+	for _, f := range finished {
+		if slices.Contains(s.Taken, f.ID) {
+			continue
+		}
+		s.Taken = append(s.Taken, f.ID)
+		r := s.Run
+		r.CostUSD += f.Outcome.CostUSD
+		r.Trace = append(r.Trace, run.Span{Stage: f.Step.Stage, Duration: f.Outcome.Duration, CostUSD: f.Outcome.CostUSD})
+		if slices.Contains(wanted, f.Step) {
+			r.Running = slices.DeleteFunc(r.Running, func(step run.Step) bool { return step == f.Step })
+			fold(r, f.Step, f.Outcome)
+		}
+		return true, nil
+	}
+	return false, err
+}
+
+// save stores the state, after the commits that it names.
+func (s *Session) save(ctx context.Context) error {
+	if s.Run.Live() {
+		kept, err := s.Store.BundleTips(ctx, s.Run.ID)
+		if err != nil {
+			return err
+		}
+		for _, commit := range namedCommits(s.Run) {
+			if !slices.Contains(kept, commit) {
+				if err := s.keep(ctx, s.Run, commit); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return s.Store.Save(ctx, s.lease, s.State, watched(s.Run))
+}
+
+// namedCommits lists the commits that the run needs and that agents did not make. Theirs are kept with their outcomes.
+func namedCommits(r *run.Run) []git.ID {
+	commits := []git.ID{r.Start}
+	for _, step := range r.Running {
+		commits = append(commits, step.Base)
+	}
+	if wave := r.CurrentWave(); wave != nil {
+		commits = append(commits, wave.Base)
+		if wave.Merges != nil {
+			commits = append(commits, wave.Whole().Commit)
+		}
+		for _, t := range r.TasksOf(wave.Number) {
+			commits = append(commits, t.Base)
+		}
+	}
+	for _, l := range r.Stack.Open() {
+		commits = append(commits, l.Published.Head, l.Proposed.Head)
+		for _, change := range l.Pending {
+			commits = append(commits, change.Commit)
+		}
+	}
+	slices.Sort(commits)
+	return slices.DeleteFunc(slices.Compact(commits), func(id git.ID) bool { return id == "" })
+}
+
+// watched lists what else should make the run's thread be read.
+func watched(r *run.Run) []store.Subject {
+	if !r.Live() || (r.Phase == run.Refused && !r.Started()) {
+		return nil
+	}
+	subjects := []store.Subject{store.EverySweep}
+	for _, blocker := range r.Blockers {
+		if blocker.Repo == "" {
+			subjects = append(subjects, store.IssueSubject(blocker.Number))
+		}
+	}
+	if len(r.Stack.Layers) > 0 {
+		subjects = append(subjects, store.BranchSubject(r.Stack.Trunk), store.CommitSubject(r.Stack.TrunkTip))
+	}
+	for _, l := range r.Stack.Layers {
+		subjects = append(subjects, store.BranchSubject(l.Branch), store.IssueSubject(l.Pull.Number), store.CommitSubject(l.Remote))
+	}
+	return subjects
+}

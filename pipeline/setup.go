@@ -1,0 +1,189 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"wavestack/config"
+	"wavestack/internal/git"
+	"wavestack/internal/markdown"
+	"wavestack/internal/textfile"
+	"wavestack/pipeline/gate"
+	"wavestack/pipeline/run"
+)
+
+const (
+	maxProjectFile = 1 << 20
+	maxGuidance    = 32 << 10
+)
+
+// snapshot is the repository as it was just fetched.
+type snapshot struct {
+	git           *git.Repo
+	branches      map[string]git.ID
+	defaultBranch string
+}
+
+func (r *Repository) snapshot(ctx context.Context) (snapshot, error) {
+	info, err := r.Describe(ctx)
+	if err != nil {
+		return snapshot{}, err
+	}
+	branches, err := r.fetch(ctx)
+	if err != nil {
+		return snapshot{}, err
+	}
+	repo, err := r.mirror.Open(ctx)
+	return snapshot{repo, branches, info.DefaultBranch}, err
+}
+
+// read returns a file from a branch, or nothing if there is no such file.
+func (s snapshot) read(ctx context.Context, branch, name string) ([]byte, error) {
+	if s.branches[branch] == "" {
+		return nil, fault{fmt.Errorf("the repository has no branch %q", branch)}
+	}
+	content, err := s.git.ReadFile(ctx, s.branches[branch], name, maxProjectFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return content, err
+}
+
+// setUp reads the repository's settings, at the start and at each resume. They
+// come from the default branch, which no agent can write.
+func (s *Session) setUp(ctx context.Context) error {
+	r := s.Run
+	now, err := s.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	content, err := now.read(ctx, now.defaultBranch, config.RepositoryFile)
+	if err != nil {
+		return err
+	}
+	settings, err := s.Settings.Repository(content)
+	if err != nil {
+		return fault{err}
+	}
+	if r.Planning.Draft != nil { // the plan rests on the verdict
+		settings.Readiness = r.Settings.Readiness
+	}
+	trunk := cmp.Or(settings.Trunk, now.defaultBranch)
+	if len(r.Stack.Layers) > 0 {
+		trunk = r.Stack.Trunk
+	}
+	if settings.Commands, err = now.detect(ctx, trunk, settings.Commands); err != nil {
+		return err
+	}
+	if r.Guidance, err = now.guidance(ctx); err != nil {
+		return err
+	}
+
+	tip := now.branches[trunk]
+	if !r.Started() && (tip != r.Start || settings.Commands != r.Settings.Commands) {
+		r.TrunkGate = nil
+	}
+	if len(r.Stack.Layers) == 0 {
+		r.Stack.Trunk, r.Stack.TrunkTip, r.Stack.Floor = trunk, tip, tip
+		r.Stack.Slug = slug(r, slices.Collect(maps.Keys(now.branches)))
+	}
+	if !r.Started() || r.Planning.Draft == nil {
+		r.Start = cmp.Or(r.Stack.Tip(), r.Stack.Floor)
+	}
+	r.Stack.MergeOnly = settings.Restack == config.Merge
+	r.Settings, r.SetUp = settings, true
+	return nil
+}
+
+func (s snapshot) detect(ctx context.Context, trunk string, given config.Commands) (config.Commands, error) {
+	if s.branches[trunk] == "" {
+		return given, fault{fmt.Errorf("%s: trunk is %q, and the repository has no such branch", config.RepositoryFile, trunk)}
+	}
+	names, err := s.git.TopLevel(ctx, s.branches[trunk])
+	found := gate.Detect(given, gate.Project{Names: names, Read: func(name string) string {
+		content, failed := s.read(ctx, trunk, name)
+		err = cmp.Or(err, failed)
+		return string(content)
+	}})
+	return found, err
+}
+
+// guidance is put into briefs, because agents are started with a repository's own settings turned off.
+func (s snapshot) guidance(ctx context.Context) (string, error) {
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		if content, err := s.read(ctx, s.defaultBranch, name); err != nil || len(content) > 0 {
+			return markdown.Clip(maxGuidance, string(content)), err
+		}
+	}
+	return "", nil
+}
+
+// SpecFileError says why a file cannot be a spec.
+type SpecFileError struct{ error }
+
+// SpecFile freezes a file of the default branch as a spec.
+func (r *Repository) SpecFile(ctx context.Context, name string) (run.Spec, error) {
+	now, err := r.snapshot(ctx)
+	if err != nil {
+		return run.Spec{}, err
+	}
+	name = strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(name, `\`, "/")), "/")
+	tip := now.branches[now.defaultBranch]
+	var content []byte
+	if err = fs.ErrNotExist; tip != "" && name != "" {
+		content, err = now.git.ReadFile(ctx, tip, name, run.MaxSpec)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return run.Spec{}, SpecFileError{fmt.Errorf("there is no file %s on the branch %s", name, now.defaultBranch)}
+	} else if _, tooLarge := errors.AsType[*git.TooLargeError](err); tooLarge {
+		return run.Spec{}, SpecFileError{err}
+	} else if err != nil {
+		return run.Spec{}, err
+	}
+	text, err := textfile.Decode(name, content)
+	if err != nil {
+		return run.Spec{}, SpecFileError{err}
+	}
+	info, err := r.Describe(ctx)
+	return run.Spec{Text: text, Path: name, URL: r.FileURL(info, tip, name)}, err
+}
+
+var (
+	accents   = regexp.MustCompile(`\pM`)
+	slugWords = regexp.MustCompile(`[a-z0-9]+`)
+)
+
+// slug names the run's branches after its issue, apart from those of every earlier run.
+func slug(r *run.Run, branches []string) string {
+	const longest = 40
+	title := strings.ToLower(accents.ReplaceAllString(norm.NFKD.String(r.Issue.Title), ""))
+	var name string
+	for _, word := range slugWords.FindAllString(title, -1) {
+		if len(name)+len(word) > longest {
+			break
+		}
+		name += word + "-"
+	}
+	if name == "" || name[0] < 'a' {
+		name = "issue-" + name
+	}
+	for ordinal := r.Ordinal; ; ordinal++ {
+		slug := fmt.Sprintf("%s%d", name, r.Issue.Number)
+		if ordinal > 1 {
+			slug = fmt.Sprintf("%sr%d-%d", name, ordinal, r.Issue.Number)
+		}
+		if !slices.ContainsFunc(branches, func(branch string) bool { return strings.HasPrefix(branch, slug+"-L") }) {
+			return slug
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"wavestack/internal/git"
+	"wavestack/pipeline/report"
+	"wavestack/pipeline/run"
+	"wavestack/stack"
+)
+
+func (s *Session) startWave(context.Context) error {
+	r := s.Run
+	if r.CurrentWave() == nil {
+		r.Waves = append(r.Waves, &run.Wave{Number: len(r.Waves) + 1})
+	}
+	r.CurrentWave().Base = r.Stack.Tip()
+	return nil
+}
+
+// baseTasks gives each task that can start its base: the wave's, with the work of those that it comes after.
+func (s *Session) baseTasks(ctx context.Context) error {
+	r, wave := s.Run, s.Run.CurrentWave()
+	for _, t := range r.TasksOf(wave.Number) {
+		if !canStart(r, t) {
+			continue
+		}
+		merges, clean, err := s.merge(ctx, wave.Base, r.InMergeOrder(t.After...))
+		if err != nil || !clean {
+			return err
+		}
+		if t.Base = wave.Base; len(merges) > 0 {
+			t.Base = merges[len(merges)-1].Commit
+		}
+	}
+	return nil
+}
+
+func (s *Session) mergeWave(ctx context.Context) error {
+	r, wave := s.Run, s.Run.CurrentWave()
+	merges, clean, err := s.merge(ctx, wave.Base, r.InMergeOrder(run.IDs(r.TasksOf(wave.Number))...))
+	if clean {
+		wave.Merges, wave.Built = merges, len(merges) == 0
+	}
+	return err
+}
+
+// merge puts the tasks' work on base, one after another. The first that
+// conflicts is sent back to be done on top of those before it.
+func (s *Session) merge(ctx context.Context, base git.ID, tasks []*run.Task) (merges []run.Merge, clean bool, err error) {
+	repo, err := s.commits(ctx, s.Run.ID)
+	if err != nil {
+		return nil, false, err
+	}
+	for i, t := range tasks {
+		if t.Work.Commit == "" {
+			continue
+		}
+		applied, err := repo.Apply(ctx, t.Base, t.Work.Commit, base)
+		switch {
+		case err != nil:
+			return nil, false, err
+		case len(applied.Conflicts) > 0:
+			t.Redo(run.IDs(tasks[:i])...)
+			t.Failure = "Its changes conflicted with work that is now in the checkout, in " + strings.Join(applied.Conflicts, ", ")
+			return nil, false, nil
+		case applied.Nothing:
+			continue
+		}
+		if base, err = s.commit(ctx, repo, applied.Tree, base, report.CommitMessage(t.Title, "")); err != nil {
+			return nil, false, err
+		}
+		merges = append(merges, run.Merge{Task: t.ID, Commit: base, Tree: applied.Tree})
+	}
+	return merges, true, nil
+}
+
+// stackWave squashes a green wave, and hands it to the stack.
+func (s *Session) stackWave(ctx context.Context) error {
+	r, wave := s.Run, s.Run.CurrentWave()
+	repo, err := s.commits(ctx, r.ID)
+	if err != nil {
+		return err
+	}
+	title := waveTitle(r, wave.Number)
+	commit, err := s.commit(ctx, repo, wave.Whole().Tree, wave.Base, report.WaveMessage(r, title, wave))
+	if err != nil {
+		return err
+	}
+	var layer *stack.Layer
+	switch open, single := r.Stack.Open(), r.SinglePR || r.Settings.SinglePR; {
+	case single && len(open) > 0:
+		layer = open[len(open)-1]
+	case single:
+		layer = r.Stack.Push(r.Title(r.Planning.Draft.Type, r.Planning.Draft.Title))
+	default:
+		layer = r.Stack.Push(title)
+	}
+	layer.Waves, wave.Built = append(layer.Waves, wave.Number), true
+	r.Stack.Add(layer, title, stack.Change{Key: stack.ChangeKey(fmt.Sprint("wave-", wave.Number)), Commit: commit})
+	return nil
+}
+
+// waveTitle names a wave by its tasks if that is short enough, and else as a part of the feature.
+func waveTitle(r *run.Run, wave int) string {
+	const longest = 72
+	draft := r.Planning.Draft
+	var titles []string
+	for _, merge := range r.Waves[wave-1].Merges {
+		titles = append(titles, r.Task(merge.Task).Title)
+	}
+	description := strings.Join(slices.Compact(titles), "; ")
+	if r.LastWave() == 1 {
+		description = draft.Title
+	} else if len(description) > longest && len(titles) > 1 {
+		description = fmt.Sprintf("%s (%d of %d)", draft.Title, wave, r.LastWave())
+	}
+	return r.Title(draft.Type, description)
+}
