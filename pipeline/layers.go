@@ -58,7 +58,7 @@ func (s *Session) readChecks(ctx context.Context, l *stack.Layer) error {
 	review.Failing, review.FailingAt = nil, l.Remote
 	for _, check := range failing {
 		review.Failing = append(review.Failing, run.Point{
-			ID: fmt.Sprintf("check %s %s", check.Name, l.Remote), URL: check.URL,
+			ID:   fmt.Sprintf("check %s %s", check.Name, l.Remote),
 			Text: fmt.Sprintf("The check %q failed: %s\n%s", check.Name, check.Description, check.URL),
 		})
 	}

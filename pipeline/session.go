@@ -63,6 +63,12 @@ func (s *Session) Advance(ctx context.Context) error {
 	return s.show(ctx)
 }
 
+// Assess updates the run's phase and parks, and starts nothing.
+func (s *Session) Assess() {
+	next := conduct(s.Run)
+	s.Run.Phase, s.Run.Parks = next.phase, next.parks
+}
+
 func (s *Session) adopt(next agenda) {
 	r := s.Run
 	if r.Phase != next.phase {
@@ -168,7 +174,7 @@ func watched(r *run.Run) []store.Subject {
 			subjects = append(subjects, store.IssueSubject(blocker.Number))
 		}
 	}
-	if len(r.Stack.Layers) > 0 {
+	if r.Started() {
 		subjects = append(subjects, store.BranchSubject(r.Stack.Trunk), store.CommitSubject(r.Stack.TrunkTip))
 	}
 	for _, l := range r.Stack.Layers {

@@ -128,8 +128,10 @@ func (s snapshot) guidance(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// SpecFileError says why a file cannot be a spec.
-type SpecFileError struct{ error }
+// SpecError says why a text cannot be a spec.
+type SpecError struct{ Cause error }
+
+func (e SpecError) Error() string { return e.Cause.Error() }
 
 // SpecFile freezes a file of the default branch as a spec.
 func (r *Repository) SpecFile(ctx context.Context, name string) (run.Spec, error) {
@@ -144,15 +146,15 @@ func (r *Repository) SpecFile(ctx context.Context, name string) (run.Spec, error
 		content, err = now.git.ReadFile(ctx, tip, name, run.MaxSpec)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return run.Spec{}, SpecFileError{fmt.Errorf("there is no file %s on the branch %s", name, now.defaultBranch)}
+		return run.Spec{}, SpecError{fmt.Errorf("there is no file %s on the branch %s", name, now.defaultBranch)}
 	} else if _, tooLarge := errors.AsType[*git.TooLargeError](err); tooLarge {
-		return run.Spec{}, SpecFileError{err}
+		return run.Spec{}, SpecError{err}
 	} else if err != nil {
 		return run.Spec{}, err
 	}
 	text, err := textfile.Decode(name, content)
 	if err != nil {
-		return run.Spec{}, SpecFileError{err}
+		return run.Spec{}, SpecError{err}
 	}
 	info, err := r.Describe(ctx)
 	return run.Spec{Text: text, Path: name, URL: r.FileURL(info, tip, name)}, err

@@ -18,6 +18,7 @@ type payload struct {
 	Repository struct {
 		FullName string `json:"full_name"`
 	} `json:"repository"`
+	Sender      *sdk.User    `json:"sender"`
 	Issue       numbered     `json:"issue"`
 	PullRequest numbered     `json:"pull_request"`
 	Comment     *sdk.Comment `json:"comment"`
@@ -41,7 +42,9 @@ func (f *Forge) ReadWebhook(header http.Header, body []byte) (forge.Hint, error)
 	// X-Gitea-Event gives one name to unlike events; only the type tells them apart.
 	event := header.Get("X-Gitea-Event-Type")
 	hint := forge.Hint{Delivery: header.Get("X-Gitea-Delivery"), Event: event, Repo: p.Repository.FullName}
+	self := f.self.Load()
 	switch {
+	case self != nil && self.Login.Is(userOf(p.Sender).Login) && p.Action != "closed": // an echo; but a closing may unblock another issue
 	case p.Action == "opened": // labels given at creation bring an event of their own
 	case event == "push", event == "delete":
 		hint.Branch = strings.TrimPrefix(p.Ref, "refs/heads/")

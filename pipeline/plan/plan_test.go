@@ -100,8 +100,16 @@ func TestAScoreGrowsWithCriteriaAndFiles(t *testing.T) {
 		criteria, files, score int
 		tooBig                 bool
 	}{
-		{0, 0, 1, false}, {1, 1, 1, false}, {2, 1, 3, false}, {3, 2, 5, false}, {0, 8, 7, false},
-		{5, 1, 7, false}, {1, 7, 7, false}, {4, 3, 8, true}, {1, 8, 8, true}, {9, 9, 10, true},
+		{0, 0, 1, false},
+		{1, 1, 1, false},
+		{2, 1, 3, false},
+		{3, 2, 5, false},
+		{0, 8, 7, false},
+		{5, 1, 7, false},
+		{1, 7, 7, false},
+		{4, 3, 8, true},
+		{1, 8, 8, true},
+		{9, 9, 10, true},
 	} {
 		task := plan.Task{Criteria: make([]spec.CriterionID, c.criteria), Files: make([]string, c.files)}
 		if task.Score() != c.score || task.TooBig() != c.tooBig {

@@ -84,7 +84,9 @@ func Cancelled(r *run.Run) string { return render("cancelled", view{Run: r}) }
 func Emptied(r *run.Run, l *stack.Layer) string { return render("emptied", view{Run: r, Layer: l}) }
 
 // Pull is the body of a layer's pull request.
-func Pull(r *run.Run, l *stack.Layer) string { return defuse(render("pull.md", view{Run: r, Layer: l})) }
+func Pull(r *run.Run, l *stack.Layer) string {
+	return defuse(render("pull.md", view{Run: r, Layer: l}))
+}
 
 // Answers says what a fix did about each of its points.
 func Answers(r *run.Run, f *run.Fix) string {

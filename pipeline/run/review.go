@@ -78,7 +78,6 @@ type Point struct {
 	Path   string      `json:"path,omitempty"`
 	Line   int         `json:"line,omitempty"`
 	Text   string      `json:"text"`
-	URL    string      `json:"url,omitempty"`
 }
 
 // Answer is an agent's word on one point.

@@ -37,8 +37,8 @@ type Run struct {
 	ByLabel bool `json:"by_label,omitempty"`
 	// Unattended runs need no approval of their plans.
 	Unattended bool `json:"unattended,omitempty"`
-	Approved bool `json:"approved,omitempty"`
-	SinglePR bool `json:"single_pr,omitempty"`
+	Approved   bool `json:"approved,omitempty"`
+	SinglePR   bool `json:"single_pr,omitempty"`
 
 	Spec Spec `json:"spec"`
 	// Notes is what trusted users wrote after the spec was frozen, up to the last resume.

@@ -9,7 +9,7 @@ import (
 )
 
 // Replan gives the run a spec and has it planned afresh. Waves that are built stay.
-func (r *Run) Replan(spec Spec, feedback string) {
+func (r *Run) Replan(spec Spec) {
 	r.Parks = nil // a new plan accepts none of the risks that a resume does
 	r.Resume()
 	spec.Version = r.Spec.Version + 1
@@ -27,7 +27,7 @@ func (r *Run) Replan(spec Spec, feedback string) {
 	}
 	// A forge may refuse to close a ticket before its blockers, so they go in the order of filing.
 	slices.Sort(r.Obsolete)
-	r.Tasks, r.Planning = kept, Planning{Feedback: feedback}
+	r.Tasks, r.Planning = kept, Planning{}
 }
 
 // Resume lifts every park, and gives each piece of work that failed its tries back.

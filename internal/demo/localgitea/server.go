@@ -107,7 +107,7 @@ var settingsText string
 var settings = template.Must(template.New("app.ini").Parse(settingsText))
 
 func (s *Server) serve(ctx context.Context) error {
-	port, err := freePort(ctx)
+	port, err := FreePort(ctx)
 	if err != nil {
 		return err
 	}
@@ -145,7 +145,8 @@ func (s *Server) serve(ctx context.Context) error {
 	return nil
 }
 
-func freePort(ctx context.Context) (string, error) {
+// FreePort returns a loopback port that nothing listens on just now.
+func FreePort(ctx context.Context) (string, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err

@@ -1,0 +1,77 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"wavestack/forge"
+	"wavestack/pipeline/run"
+	"wavestack/pipeline/spec"
+)
+
+// readBlockers finds the open issues that the run must wait for, until its first task starts.
+func (l *look) readBlockers(ctx context.Context) error {
+	r := l.Run
+	if !r.Live() || r.Started() {
+		return nil
+	}
+	linked, err := l.Blockers(ctx, l.issue.Number)
+	if err != nil {
+		return err
+	}
+	var open []run.Blocker
+	for _, issue := range linked {
+		if issue.Open {
+			open = append(open, l.blocker(issue.Repo, issue.Number))
+		}
+	}
+	for _, named := range l.namedBlockers(r.Spec.Document, spec.Read(l.issue.Body)) {
+		issue, err := l.repo.host.Repo(cmp.Or(named.Repo, l.repo.name)).Issue(ctx, named.Number)
+		if err != nil && !errors.Is(err, forge.ErrNotFound) { // one that the bot cannot see would block for ever
+			return err
+		}
+		if issue.Open && !slices.Contains(open, named) {
+			open = append(open, named)
+		}
+	}
+	if r.Blockers = open; len(open) > 0 {
+		r.SetUp = false // the trunk will have moved by the time that they close
+	}
+	return nil
+}
+
+func (l *look) blocker(repo string, n forge.Number) run.Blocker {
+	if strings.EqualFold(repo, l.repo.name) {
+		repo = ""
+	}
+	return run.Blocker{Repo: repo, Number: n}
+}
+
+// namedBlockers lists the issues on this forge that the documents name, each once.
+func (l *look) namedBlockers(documents ...spec.Document) []run.Blocker {
+	here, err := url.Parse(l.issue.URL)
+	if err != nil {
+		here = &url.URL{}
+	}
+	var named []run.Blocker
+	add := func(b run.Blocker) {
+		if b != (run.Blocker{Number: l.issue.Number}) && !slices.Contains(named, b) {
+			named = append(named, b)
+		}
+	}
+	for _, document := range documents {
+		for _, n := range document.BlockedBy {
+			add(run.Blocker{Number: forge.Number(n)})
+		}
+		for _, ref := range document.BlockedByRefs {
+			if ref.Host == "" || strings.EqualFold(ref.Host, here.Host) {
+				add(l.blocker(ref.Repo, forge.Number(ref.Number)))
+			}
+		}
+	}
+	return named
+}

@@ -1,0 +1,144 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"wavestack/forge"
+	"wavestack/pipeline"
+	"wavestack/pipeline/report"
+	"wavestack/pipeline/run"
+	"wavestack/pipeline/spec"
+)
+
+// trigger is a trusted user's wish that the issue be built.
+type trigger struct {
+	// key names the reply, if there is to be one, and on says where it goes.
+	key  string
+	on   forge.Number
+	at   time.Time
+	path string
+}
+
+func (req request) trigger(path string) trigger {
+	return trigger{key: req.key(), on: req.on, at: req.comment.Created, path: path}
+}
+
+// labelled acts on the starting label. While another label holds the issue, the event waits.
+func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
+	n := l.issue.Number
+	trusted, err := l.trusts(ctx, n, labelling.By)
+	if err != nil {
+		return err
+	}
+	key := fmt.Sprint("label:", labelling.ID)
+	if trusted && l.issue.Open && l.held != "" && !l.Run.Live() {
+		l.tellOnce(n, "held-"+key, report.Held, string(l.held))
+		return nil
+	}
+	if !trusted || !l.issue.Open {
+		l.Thread.Labelling = labelling.ID
+		return nil
+	}
+	if err := l.settle(ctx); err != nil {
+		return err
+	}
+	l.Thread.Labelling = labelling.ID
+	switch r := l.Run; {
+	case !r.Live():
+		_, err = l.start(ctx, trigger{key: key, on: n, at: labelling.At})
+	case r.Phase == run.Refused:
+		_, err = l.start(ctx, trigger{key: key, on: n, path: l.currentPath()})
+	case r.Phase == run.Parked && l.held == "" && r.Hold == nil && !l.issue.HasLabel(string(l.settings.Labels.Parked)):
+		err = l.goOn(ctx) // a person has swapped the bot's label for this one
+	}
+	if l.Run.Live() {
+		l.Run.ByLabel, l.Run.Unattended = true, true
+	}
+	return err
+}
+
+func (l *look) build(ctx context.Context, req request) error {
+	switch r := l.Run; {
+	case !l.issue.Open:
+		l.answer(req, report.IssueClosed, "")
+	case l.held != "":
+		l.answer(req, report.Held, string(l.held))
+	case r.Live() && r.Phase != run.Refused && (r.Started() || r.Ending != ""):
+		l.answer(req, report.AlreadyRunning, "")
+	default:
+		started, err := l.start(ctx, req.trigger(req.text))
+		if started {
+			l.Run.Unattended, l.Run.SinglePR = req.autonomous, req.singlePR || (l.Run.Started() && l.Run.SinglePR)
+			if r.Live() { // a new run answers with its status comment
+				l.answer(req, report.Restarted, "")
+			}
+		}
+		return err
+	}
+	return nil
+}
+
+func (l *look) replan(ctx context.Context, req request) error {
+	switch {
+	case l.held != "":
+		l.answer(req, report.Held, string(l.held))
+		return nil
+	case l.Run.Ending != "":
+		l.answer(req, report.NoRun, "")
+		return nil
+	}
+	started, err := l.start(ctx, req.trigger(l.currentPath()))
+	if started {
+		l.Run.Planning.Feedback = req.text
+		l.answer(req, report.Replanning, "")
+	}
+	return err
+}
+
+// noticeSpec acts on a new spec comment. It takes the old spec's place only while no task has started.
+func (l *look) noticeSpec(ctx context.Context, comment forge.Comment) error {
+	r := l.Run
+	if !r.Live() || r.Ending != "" || comment.ID <= r.Spec.LastComment || !spec.IsSpecComment(comment.Body) {
+		return nil
+	}
+	if trusted, err := l.judge.Trusts(ctx, comment.Author); err != nil || !trusted {
+		return err
+	}
+	if r.Started() && len(r.Gaps()) == 0 {
+		r.NewSpec = comment.URL
+		return nil
+	}
+	_, err := l.start(ctx, trigger{key: fmt.Sprint("reply:", comment.ID), on: l.issue.Number})
+	return err
+}
+
+// currentPath is the run's spec file, unless a spec comment has come since.
+func (l *look) currentPath() string {
+	if l.Run.NewSpec != "" {
+		return ""
+	}
+	return l.Run.Spec.Path
+}
+
+// start freezes the spec, for the live run or else for a new one. If there is no spec to be had, it says why.
+func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
+	frozen, err := l.freeze(ctx, t.path)
+	if bad, ok := errors.AsType[pipeline.SpecError](err); ok {
+		l.Reply(t.on, t.key, report.BadSpec.Text(l.Run, bad.Error()))
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	if last := l.Run; !last.Live() {
+		l.Run = &run.Run{ID: run.NewID(), Ordinal: 1, Since: t.at, Settings: l.settings}
+		if last != nil {
+			l.Run.Ordinal, l.Run.Verdict = last.Ordinal+1, last.Verdict
+		}
+	}
+	l.Run.Issue = run.Issue{Number: l.issue.Number, Title: l.issue.Title, URL: l.issue.URL}
+	l.Run.Replan(frozen)
+	return true, nil
+}

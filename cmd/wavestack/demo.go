@@ -1,0 +1,28 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"wavestack/internal/demo"
+)
+
+func newDemoCommand() *cobra.Command {
+	options := demo.Options{Serve: serve}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch a whole run on a throw-away Gitea",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options.Out = cmd.OutOrStdout()
+			options.Attended = term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
+			return demo.Run(cmd.Context(), options)
+		},
+	}
+	cmd.Flags().StringVar(&options.Dir, "dir", "", "keep the demo's files, and demo.json, in this `folder`")
+	cmd.Flags().BoolVar(&options.NoBot, "no-bot", false, "set everything up, but start no bot and add no label")
+	cmd.Flags().StringVar((*string)(&options.Agent), "agent", string(demo.StandIn), "stand-in, or claude for a real agent, which needs ANTHROPIC_API_KEY")
+	return cmd
+}

@@ -1,0 +1,1 @@
+only_state() { sed -n "/^$1/p"; }
