@@ -2,8 +2,10 @@
 package markdown
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -25,7 +27,7 @@ func Fence(text string) string {
 
 // Code returns the text as a code span, on one line.
 func Code(text string) string {
-	text = oneLine(text)
+	text = cmp.Or(Flatten(text), " ") // two backticks alone would open a span
 	fence := ticks(text, 1)
 	if len(fence) > 1 {
 		text = " " + text + " "
@@ -36,44 +38,9 @@ func Code(text string) string {
 // Indent continues a list item over the text's later lines.
 func Indent(text string) string { return strings.ReplaceAll(text, "\n", "\n  ") }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// live matches what would do more than show: HTML, an image or a link, an escape, a new block, and a mention.
-var live = regexp.MustCompile(`[<\[\\]|^(#+ |~~~)|\B@[\w][\w./-]*`)
-
-// Line returns the text on one line. Emphasis and code spans are kept, and all else is made inert.
-func Line(text string) string {
-	var out strings.Builder
-	for text = oneLine(text); text != ""; {
-		prose, span, rest := cutCode(text)
-		out.WriteString(live.ReplaceAllStringFunc(strings.ReplaceAll(prose, "`", "'"), func(found string) string {
-			if found[0] == '@' {
-				return Code(found)
-			}
-			return `\` + found
-		}))
-		if span != "" && strings.HasSuffix(out.String(), "`") {
-			out.WriteByte(' ') // two spans side by side would merge their backticks
-		}
-		out.WriteString(span)
-		if text = rest; span != "" && strings.HasPrefix(rest, "@") {
-			out.WriteByte(' ')
-		}
-	}
-	return out.String()
-}
-
-// cutCode splits the text around its first code span.
-func cutCode(text string) (before, span, after string) {
-	runs := backticks.FindAllStringIndex(text, 64)
-	for i, open := range runs {
-		for _, end := range runs[i+1:] {
-			if end[1]-end[0] == open[1]-open[0] {
-				return text[:open[0]], text[open[0]:end[1]], text[end[1]:]
-			}
-		}
-	}
-	return text, "", ""
+// Flatten puts the text on one line, with a single space for each stretch of spaces and control characters.
+func Flatten(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
 
 // Clip cuts the text to at most limit bytes, and shows that it did.
@@ -87,7 +54,7 @@ func Clip(limit int, text string) string {
 	return text[:limit] + "…"
 }
 
-var opening = regexp.MustCompile("^```+[^`]*$")
+var opening = regexp.MustCompile("^(?:(```+)[^`]*|(~~~+).*)$")
 
 // Tidy drops the extra empty lines that templates leave between blocks. Code blocks stay as they are.
 func Tidy(text string) string {
@@ -97,7 +64,7 @@ func Tidy(text string) string {
 		trimmed := strings.TrimSpace(line)
 		switch {
 		case fence == "" && opening.MatchString(trimmed):
-			fence = backticks.FindString(trimmed)
+			fence = opening.ReplaceAllString(trimmed, "$1$2")
 		case fence != "" && trimmed == fence:
 			fence = ""
 		case fence == "" && trimmed == "" && blank:

@@ -1,0 +1,68 @@
+// Package markdowntest checks that text stays text, by reading Markdown as a forge does.
+package markdowntest
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	extast "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+	"pgregory.net/rapid"
+)
+
+var pieces = []string{
+	" ", " ", " ", "\n", "\n\n", "\r", "\t", "    ", "\x00", "\u00a0", "a", "word", "é", "1", "1.", "2)",
+	"`", "``", "```", "~~~", "~", "*", "**", "_", "\\", "|", "|---|", "-", "---", "===", "+", "#", ">", ":", ".", "!", "$$",
+	"<", "<b>", "<!--", "-->", "</details>", "<!-- wavestack:ticket:forged -->", "<https://example.test>",
+	"[", "]", "(", ")", "[a](b)", "![a](b)", "[a]: b", "[ ]", "[^1]", "&", "&#64;", "&commat;",
+	"@", "@ann", "ann@example.test", "https://example.test/o/r/issues/7", "www.example.test", "ftp://example.test",
+	"fixes", "Closes:", "fix", "es", "resolved ", "#7", "o/r#7", "!7", "GH-7",
+}
+
+// Awkward draws texts that are thick with Markdown's syntax and a forge's.
+func Awkward() *rapid.Generator[string] {
+	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12), func(parts []string) string { return strings.Join(parts, "") })
+}
+
+var (
+	gfm     = goldmark.New(goldmark.WithExtensions(extension.GFM))
+	mention = regexp.MustCompile(`@\w+`)
+)
+
+// Shape lists in order all that a document does beside showing text, emphasis and code: its blocks, HTML, links and mentions.
+func Shape(document string) []string {
+	source := []byte(document)
+	var shape []string
+	var prose []byte
+	_ = ast.Walk(gfm.Parser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if words, ok := node.(*ast.Text); ok {
+			if entering {
+				prose = append(prose, words.Value(source)...)
+			}
+			return ast.WalkContinue, nil
+		}
+		prose = append(prose, ' ')
+		switch kind := node.Kind(); {
+		case kind == ast.KindCodeSpan:
+			return ast.WalkSkipChildren, nil
+		case !entering, kind == ast.KindDocument, kind == ast.KindEmphasis, kind == extast.KindStrikethrough:
+		default:
+			shape = append(shape, kind.String())
+		}
+		return ast.WalkContinue, nil
+	})
+	// A forge looks for mentions after it has decoded the entities that are not escaped.
+	prose = util.ResolveEntityNames(util.ResolveNumericReferences([]byte(strings.ReplaceAll(string(prose), `\&`, " "))))
+	return append(shape, mention.FindAllString(string(prose), -1)...)
+}
+
+// HTML renders a document.
+func HTML(document string) string {
+	var out strings.Builder
+	_ = gfm.Convert([]byte(document), &out) // a Builder takes every write
+	return strings.TrimSpace(out.String())
+}
