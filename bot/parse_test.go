@@ -1,0 +1,123 @@
+package bot
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestCommandsAreReadAsPeopleTypeThem(t *testing.T) {
+	for want, comments := range map[command][]string{
+		{}: {
+			"/build", "/Build", "/BUILD.", "/build!!", "  /build  ", "`/build`", "`/build`.", "**/build**", "\ufeff/build", "\u200b/build\u00a0", "／build",
+			"Looks good.\r\n/build\r\nThanks!", "Looks good.\r/build", "Looks good.  \n  /build  \nThanks!", "Go:\n`/build`", "Go:\n**/build**",
+			"/build\n---", "Go.\n/build\n===\nThanks", "> /build cancel\n\n/build", "```\n/build cancel\n```\n/build", "# Go\n/build",
+			"<!-- note -->\n/build", "<!--\nnote\n-->\n/build", "<details>\n\nlog\n\n</details>\n\n/build", "Use <code>x</code>.\n/build",
+			"<img src=\"a.png\">\n\n/build",
+		},
+		{verb: approve}: {
+			"/build approve", "/Build Approve.", "/build\u00a0approve", "/build\tapprove !", "`/build approve`", "/build `approve`", "/build: approve",
+			"/build approve\nand thanks",
+		},
+		{verb: resume}:                     {"/build --resume", "/build —resume"},
+		{verb: help}:                       {"/build help", "/build --help"},
+		{verb: status}:                     {"/build status"},
+		{verb: cancel}:                     {"/build cancel"},
+		{autonomous: true}:                 {"/build --autonomous", "/build —autonomous", "/build –Autonomous.", "/build—autonomous"},
+		{autonomous: true, singlePR: true}: {"/build --single-pr, --autonomous"},
+		{text: "docs/Spec.md"}: {
+			"/build docs/Spec.md", "/build docs/Spec.md.", "/build `docs/Spec.md`!", "/build “docs/Spec.md”", "`/build docs/Spec.md`",
+		},
+		{text: "my spec - v2.md", autonomous: true}: {`/build "my spec - v2.md" --autonomous`, "/build --autonomous my spec - v2.md"},
+		{text: ".specs/a.md"}:                       {"/build .specs/a.md"},
+		{text: `docs\a.md`}:                         {`/build docs\a.md`},
+		{text: "fix.md"}:                            {"/build fix.md"},
+		{text: "README"}:                            {"/build README"},
+		{verb: fix}:                                 {"/build fix", "/build Fix."},
+		{verb: fix, text: "Use `--dry-run`."}:       {"/build fix Use `--dry-run`.", "/build fix:\r\n\r\nUse `--dry-run`.", "Hm.\n/build fix\nUse `--dry-run`."},
+		{verb: replan, text: "Fewer:\n- a／b"}:       {"/build replan Fewer:\n- a／b"},
+	} {
+		for _, comment := range comments {
+			if got, _ := parse(comment); got == nil || *got != want {
+				t.Errorf("%q gave %+v, want %+v", comment, got, want)
+			}
+		}
+	}
+}
+
+func TestTalkOfACommandIsNoCommand(t *testing.T) {
+	for name, comment := range map[string]string{
+		"nothing":                      "",
+		"a sentence":                   "Try /build approve",
+		"a sentence that opens so":     "`/build` starts a run",
+		"a folder":                     "/build/output\n/builds\n/build-tools\n/bin",
+		"a quote":                      "> /build",
+		"a quote's lazy line":          "> They wrote:\n/build",
+		"a list":                       "- /build\n1. /build",
+		"a list item's later line":     "- Then:\n\n  /build",
+		"a heading":                    "# /build",
+		"an indented heading":          "  ## `/build`\n\n    /build",
+		"a fence":                      "```\n/build\n```\n~~~\n/build\n~~~",
+		"an unclosed fence":            "\ufeff```\n\n/build",
+		"indented code":                "    /build",
+		"a code span over lines":       "Type `this\n/build\nthere`",
+		"an HTML block":                "<div>\n/build\n</div>",
+		"an HTML comment":              "<!--\n\n/build\n\n-->",
+		"an HTML comment in a line":    "Hello <!--\n/build\n-->",
+		"an HTML comment in a block":   "<div><!--\n\n/build\n\n--></div>",
+		"an HTML quote":                "<blockquote>\n\n/build\n\n</blockquote>",
+		"HTML code in a line":          "Type <code>\n/build\n</code>",
+		"a folded log":                 "<details><summary>Log</summary>\n\n/build\n\n</details>",
+		"a link's title":               "[a](b '\n/build\n')",
+		"a link's definition":          "[a]:\n/build",
+		"a huge comment with no order": strings.Repeat("[a](", 1<<20),
+	} {
+		if got, _ := parse(comment); got != nil {
+			t.Errorf("%s gave %+v", name, got)
+		}
+	}
+}
+
+func TestACommandThatMakesNoSenseSaysWhy(t *testing.T) {
+	for comment, want := range map[string]string{
+		"/build aprove":               "there is no command `aprove`, but there is `/build approve`",
+		"/build Cancle now":           "there is no command `cancle`, but there is `/build cancel`",
+		"/build cancel?":              "there is no command `cancel?`, but there is `/build cancel`",
+		"/build fxi the flag":         "there is no command `fxi`, but there is `/build fix`",
+		"/build autonomous":           "there is no command `autonomous`, but there is `/build --autonomous`",
+		"/biuld approve":              "there is no command `/biuld`, but there is `/build`",
+		"/build --autonomus":          "there is no option `--autonomus`, but there is `/build --autonomous`",
+		"/build --fast":               "there is no option `--fast`",
+		"/build cancel tomorrow":      "`/build cancel` takes nothing more on its line",
+		"/build --autonomous approve": "`/build approve` takes no options",
+		"/build cancel\n/build":       "the comment holds two commands, and each needs its own",
+
+		"/build fix\n" + strings.Repeat("a", maxCommandComment): "a comment with a command can hold at most 64 KiB",
+	} {
+		if got, _ := parse(comment); got == nil || got.err == nil || got.err.Error() != want {
+			t.Errorf("%.40q gave %+v, want the error %q", comment, got, want)
+		}
+	}
+}
+
+func TestTheOtherTextIsKeptWordForWord(t *testing.T) {
+	const spec = "## Spec\n\n- 入力／出力\u3000is 5\u00a0kg"
+	for comment, want := range map[string]string{
+		spec:                       spec,
+		spec + "\n\n/build":        spec,
+		"/build\r\n\r\n" + spec:    spec,
+		"above\n/build  \nbelow":   "above\nbelow",
+		"above\n\n/build\n\nbelow": "above\n\n\nbelow",
+		"/build":                   "",
+	} {
+		if _, got := parse(comment); got != want {
+			t.Errorf("%q left %q, want %q", comment, got, want)
+		}
+	}
+}
+
+func TestACommandIsFoundBelowALongLog(t *testing.T) {
+	got, _ := parse("```\n" + strings.Repeat("/build cancel\n", 4000) + "```\n/build resume")
+	if got == nil || *got != (command{verb: resume}) {
+		t.Errorf("got %+v", got)
+	}
+}
