@@ -33,10 +33,11 @@ const (
 
 // Text words the reply. What detail holds depends on the reply, and most need no run.
 func (reply Reply) Text(r *run.Run, detail string) string {
-	return render(string(reply), struct {
+	// A reply may go on a pull request, where a comment's keywords count too.
+	return defuse(render(string(reply), struct {
 		View   view
 		Detail string
-	}{view{Run: r}, detail})
+	}{view{Run: r}, detail}))
 }
 
 // Usage is one line of help.

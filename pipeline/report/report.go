@@ -26,7 +26,10 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"cell":       func(text string) string { return inCell(line(text)) },
 	"inCell":     inCell,
 	"paragraphs": paragraphs,
-	"code":       func(text string) string { return markdown.Code(markdown.Clip(200, text)) },
+	"code":       code,
+	"clip":       markdown.Clip,
+	"shown":      func(items int) int { return min(items, longestList) },
+	"more":       more,
 	"output":     output,
 	"indent":     markdown.Indent,
 	"count":      count,
@@ -54,8 +57,9 @@ func render[Data any](name string, data Data) string {
 	return markdown.Tidy(text.String())
 }
 
-var closingKeyword = regexp.MustCompile(
-	`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?):?\s+)((?:[\w.-]+/[\w.-]+)?[#!]\d|https?://\S+/(?:issues|pulls?)/\d)`)
+// A forge looks for keywords in the rendered text, so emphasis does not hide one.
+var closingKeyword = regexp.MustCompile(`(?i)((?:\b|_)(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?)[*_~]*[:\s][:\s*_~]*)` +
+	`((?:[\w.-]+/[\w.-]+)?[#!]\d|GH-\d|https?://\S+/(?:issues|pulls?)/\d)`)
 
 // defuse keeps a forge from closing an issue by a keyword, before the work is on the trunk.
 func defuse(text string) string { return closingKeyword.ReplaceAllString(text, "${1}issue $2") }
@@ -81,7 +85,9 @@ func Replaced(r *run.Run) string { return render("replaced", view{Run: r}) }
 func Cancelled(r *run.Run) string { return render("cancelled", view{Run: r}) }
 
 // Emptied says why a pull request that has nothing left to merge is closed.
-func Emptied(r *run.Run, l *stack.Layer) string { return render("emptied", view{Run: r, Layer: l}) }
+func Emptied(r *run.Run, l *stack.Layer) string {
+	return defuse(render("emptied", view{Run: r, Layer: l}))
+}
 
 // Pull is the body of a layer's pull request.
 func Pull(r *run.Run, l *stack.Layer) string {
@@ -100,12 +106,13 @@ func Resolution(r *run.Run, now time.Time) string {
 
 // Title fits text to be the title of an issue or a pull request, or the subject of a commit.
 func Title(text string) string {
-	return defuse(markdown.Clip(200, strings.Join(strings.Fields(text), " ")))
+	return defuse(markdown.Clip(200, markdown.Flatten(text)))
 }
 
 // CommitMessage joins a subject and a body.
 func CommitMessage(subject, body string) string {
-	return Title(subject) + "\n\n" + defuse(markdown.Clip(2000, body))
+	body = strings.ReplaceAll(body, "\x00", "") // git takes none, and one could hide a keyword until it is dropped
+	return defuse(Title(subject) + "\n\n" + markdown.Clip(2000, body))
 }
 
 // WaveMessage is the message of a wave's commit.

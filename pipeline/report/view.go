@@ -18,6 +18,18 @@ const largeLayer = 500
 
 func (v view) Large() bool { return v.Layer.Lines > largeLayer }
 
+// Trigger is the command that starts the run again as it was asked for.
+func (v view) Trigger() string {
+	words := []string{"/build", v.Spec.Path}
+	if v.Unattended {
+		words = append(words, "--autonomous")
+	}
+	if v.SinglePR {
+		words = append(words, "--single-pr")
+	}
+	return strings.Join(words, " ")
+}
+
 // StateOf says in a few words where a task stands.
 func (v view) StateOf(t *run.Task) string {
 	running := slices.ContainsFunc(v.Running, func(s run.Step) bool { return s.Stage == run.StageTask && s.Subject == string(t.ID) })

@@ -11,6 +11,8 @@ import (
 
 func line(text string) string { return markdown.Line(markdown.Clip(600, text)) }
 
+func code(text string) string { return markdown.Code(markdown.Clip(200, text)) }
+
 func inCell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
 
 var emptyLine = regexp.MustCompile(`\n\s*\n`)
@@ -38,12 +40,20 @@ func output(text string) string {
 	return markdown.Fence(strings.Join(lines, "\n"))
 }
 
+// longestList keeps a body within a forge's limit, however much a model lists.
+const longestList = 20
+
+// more is the last item of a list that was cut.
+func more(items int) string {
+	if items <= longestList {
+		return ""
+	}
+	return fmt.Sprintf("\n- and %d more", items-longestList)
+}
+
 func count(n int, thing string) string {
-	switch {
-	case n == 1:
+	if n == 1 {
 		return "1 " + thing
-	case thing == "criterion":
-		return fmt.Sprint(n, " criteria")
 	}
 	return fmt.Sprint(n, " ", thing, "s")
 }
@@ -67,11 +77,11 @@ func and(words []string) string {
 // gateSentence says what was run, with no full stop.
 func gateSentence(gate *run.Gate) string {
 	if failed := gate.Failed(); failed != nil {
-		return markdown.Code(failed.Command) + " failed"
+		return code(failed.Command) + " failed"
 	}
 	var commands []string
 	for _, check := range gate.Checks {
-		commands = append(commands, markdown.Code(check.Command))
+		commands = append(commands, code(check.Command))
 	}
 	return and(commands) + " passed"
 }

@@ -1,0 +1,109 @@
+package report_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"wavestack/pipeline/report"
+	"wavestack/pipeline/run"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func golden(t *testing.T, name string, samples []sample) {
+	t.Helper()
+	var got strings.Builder
+	for _, s := range samples {
+		fmt.Fprintf(&got, "======== %s\n\n%s\n\n", s.name, strings.TrimSpace(s.text))
+	}
+	file := filepath.Join("testdata", name+".golden")
+	if *update {
+		if err := os.WriteFile(file, []byte(got.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(want), got.String()); diff != "" {
+		t.Errorf("%s differs; if that is meant, run the tests with -update:\n%s", file, diff)
+	}
+}
+
+// constants reads the values of a type from its source, so that a new one cannot be left out here.
+func constants(t *testing.T, file, typeName string) []string {
+	t.Helper()
+	source, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var values []string
+	for _, found := range regexp.MustCompile(`\s`+typeName+` += "(.+)"`).FindAllSubmatch(source, -1) {
+		values = append(values, string(found[1]))
+	}
+	if len(values) == 0 {
+		t.Fatalf("%s declares no %s", file, typeName)
+	}
+	return values
+}
+
+func TestTheWordingIsAsReviewed(t *testing.T) {
+	say := story(asWritten)
+	for name, samples := range map[string][]sample{
+		"status": say.statuses(), "calls": say.calls(), "tickets": say.tickets(), "pulls": say.pulls(),
+		"answers": say.answers(), "resolutions": say.resolutions(), "commits": say.commits(),
+	} {
+		golden(t, name, samples)
+	}
+}
+
+func TestEveryPhaseHasAStatus(t *testing.T) {
+	statuses := story(asWritten).statuses()
+	for _, phase := range constants(t, "../run/run.go", "Phase") {
+		if !slices.ContainsFunc(statuses, func(s sample) bool { return s.name == phase }) {
+			t.Errorf("no status is recorded for the phase %q", phase)
+		}
+	}
+}
+
+func TestEveryParkNamesItsCauseAndTheWayOn(t *testing.T) {
+	subjects := map[run.Cause]string{
+		run.HeldByLabel: "frozen", run.LabelRemoved: "ready-for-agent", run.SpecChanged: "https://forge.test/o/r/issues/40#issuecomment-9",
+		run.RedTrunk: "1a1a1a1", run.RedLanding: "6a6a6a6", run.TaskFailed: "001", run.TaskBlocked: "001",
+	}
+	var samples []sample
+	for _, cause := range constants(t, "../run/park.go", "Cause") {
+		park := run.Park{Cause: run.Cause(cause), Subject: "#45"}
+		if subject, ok := subjects[park.Cause]; ok {
+			park.Subject = subject
+		}
+		text := report.Call(story(asWritten).started(), []run.Park{park})
+		if parts := strings.Split(text, "\n\n"); len(parts) != 3 || !strings.Contains(parts[2], "`/build ") {
+			t.Errorf("%s needs a cause and a command in templates/parks.md:\n%s", cause, text)
+		}
+		samples = append(samples, sample{cause, text})
+	}
+	golden(t, "parks", samples)
+}
+
+func TestEveryReplyHasItsWording(t *testing.T) {
+	details := map[report.Reply]string{
+		report.Untrusted: "sam", report.Unproven: "sam", report.Held: "frozen",
+		report.BadCommand: "there is no option `--fast`", report.BadSpec: "there is no file a.md on the branch main",
+	}
+	var samples []sample
+	for _, name := range constants(t, "reply.go", "Reply") {
+		reply := report.Reply(name)
+		samples = append(samples, sample{name, reply.Text(story(asWritten).built(1), details[reply])})
+	}
+	golden(t, "replies", append(samples, sample{"help", report.Help([]report.Usage{{Command: "/build [PATH]", Does: "Plans"}})}))
+}
