@@ -11,10 +11,11 @@ demo:
 	CGO_ENABLED=0 go build -o bin/wavestack ./cmd/wavestack
 	bin/wavestack demo
 
-# The stories run a real Gitea, which on a small machine outlasts Go's default of ten minutes.
+# The stories build the program themselves, so a cached result could be stale. On a
+# small machine they may also outlast the default limit of ten minutes.
 test:
 	scripts/tools.sh gitea bwrap claude
-	CGO_ENABLED=0 go test -timeout 40m ./...
+	CGO_ENABLED=0 go test -count=1 -timeout 40m ./...
 
 lint:
 	scripts/tools.sh golangci-lint

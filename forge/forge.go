@@ -60,6 +60,8 @@ type Issues interface {
 	Blockers(ctx context.Context, n Number) ([]Issue, error)
 	// AddBlocker links two issues. It does nothing where links are turned off.
 	AddBlocker(ctx context.Context, n, blocker Number) error
+	// Unblock removes the links from n to its open blockers, with which a forge may refuse to close it.
+	Unblock(ctx context.Context, n Number) error
 
 	// Comments lists an issue's comments, oldest first.
 	Comments(ctx context.Context, n Number) ([]Comment, error)

@@ -29,8 +29,6 @@ func conduct(r *run.Run) agenda {
 	switch {
 	case !r.Live():
 		c.phase = run.Over
-	case r.Fault != "":
-		c.park(run.Faulted, "", r.Fault)
 	case r.Ending != "":
 		c.do(endRun)
 	case r.Hold != nil:
@@ -41,6 +39,10 @@ func conduct(r *run.Run) agenda {
 			c.park(run.SpecChanged, r.NewSpec, "")
 		}
 		c.build()
+	}
+	if r.Live() && r.Fault != "" { // nothing starts, but what is paid for may finish
+		c.steps = slices.DeleteFunc(c.steps, func(step run.Step) bool { return !slices.Contains(r.Running, step) })
+		c.chores, c.parks = nil, []run.Park{{Cause: run.Faulted, Detail: r.Fault}}
 	}
 	if len(c.parks) > 0 {
 		c.phase = run.Parked

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -18,7 +19,7 @@ func (s *Session) declareShipped(context.Context) error {
 
 func (s *Session) endRun(ctx context.Context) error {
 	r := s.Run
-	err := s.closeTickets(ctx)
+	err := errors.Join(unlessGone(s.showLabels(ctx)), s.closeTickets(ctx))
 	if err == nil && r.Ending == run.Cancelled {
 		err = s.closeUnfinished(ctx)
 	} else if err == nil {
@@ -31,7 +32,7 @@ func (s *Session) endRun(ctx context.Context) error {
 	return os.RemoveAll(s.runDir(r.ID))
 }
 
-// closeUnfinished goes from the bottom up, because what is blocked cannot be closed. The branches stay.
+// closeUnfinished leaves the branches.
 func (s *Session) closeUnfinished(ctx context.Context) error {
 	r := s.Run
 	for _, l := range r.Stack.Layers {

@@ -83,6 +83,9 @@ func (s *Session) closeObsolete(ctx context.Context) error {
 func (s *Session) closeWith(ctx context.Context, n forge.Number, reason string) error {
 	_, err := s.post(ctx, run.Notice{On: n, Key: fmt.Sprintf("%s:closed", s.Run.ID), Body: reason})
 	if err == nil {
+		err = s.Unblock(ctx, n)
+	}
+	if err == nil {
 		err = s.Close(ctx, n)
 	}
 	return unlessGone(err)

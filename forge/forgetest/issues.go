@@ -89,6 +89,11 @@ func linksBlockers(t *testing.T, s subject) {
 		}
 		check(t, s.repo.Close(ctx, first))
 	}
+	check(t, s.repo.AddBlocker(ctx, second, s.Host.OpenIssue("Never done", "")))
+	check(t, s.repo.Unblock(ctx, second))
+	blockers, err = s.repo.Blockers(ctx, second)
+	check(t, err)
+	equal(t, "the blockers that are left", each(blockers, number), []forge.Number{first})
 	check(t, s.repo.Close(ctx, second))
 }
 

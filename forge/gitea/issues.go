@@ -2,12 +2,8 @@ package gitea
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
 	sdk "code.gitea.io/sdk/gitea"
@@ -80,38 +76,4 @@ func (r *repo) Close(ctx context.Context, n forge.Number) error {
 	}
 	_, resp, err := r.api(ctx).EditIssue(r.owner, r.name, int64(n), sdk.EditIssueOption{State: new(sdk.StateClosed)})
 	return explain("close "+n.String(), resp, err)
-}
-
-func (r *repo) Blockers(ctx context.Context, n forge.Number) ([]forge.Issue, error) {
-	issues, err := untilEmpty("list the dependencies of "+n.String(), func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
-		return r.api(ctx).ListIssueDependencies(r.owner, r.name, int64(n), sdk.ListIssueDependenciesOptions{ListOptions: page})
-	})
-	if errors.Is(err, forge.ErrNotFound) { // the issue is missing, or else dependencies are turned off
-		_, err = r.Issue(ctx, n)
-	}
-	return convert(issues, issueOf), err
-}
-
-// AddBlocker looks first, because a second link gives a 500. The SDK's own call leaves out the repository, which gives a 404.
-func (r *repo) AddBlocker(ctx context.Context, n, blocker forge.Number) error {
-	linked, err := r.Blockers(ctx, n)
-	if err != nil || slices.ContainsFunc(linked, func(i forge.Issue) bool {
-		return i.Number == blocker && strings.EqualFold(i.Repo, r.owner+"/"+r.name)
-	}) {
-		return err
-	}
-	body, err := json.Marshal(struct {
-		Owner string       `json:"owner"`
-		Repo  string       `json:"repo"`
-		Index forge.Number `json:"index"`
-	}{r.owner, r.name, blocker})
-	if err != nil {
-		return err
-	}
-	_, resp, err := request[struct{}](ctx, r, http.MethodPost, fmt.Sprintf("/issues/%d/dependencies", n), body)
-	if statusOf(resp) == http.StatusNotFound { // the blocker is missing, or else dependencies are turned off
-		_, err = r.Issue(ctx, blocker)
-		return err
-	}
-	return explain(fmt.Sprintf("make %s depend on %s", n, blocker), resp, err)
 }

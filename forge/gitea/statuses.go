@@ -4,12 +4,16 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 
 	sdk "code.gitea.io/sdk/gitea"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
 )
+
+// Actions put the event after a job's name, so one check has two names: on a pull request and on the trunk.
+var actionsEvent = regexp.MustCompile(` \((push|pull_request(_target)?)\)$`)
 
 // Statuses pages through the combined status, of which the SDK reads only the first page.
 func (r *repo) Statuses(ctx context.Context, commit git.ID) ([]forge.Status, error) {
@@ -19,7 +23,7 @@ func (r *repo) Statuses(ctx context.Context, commit git.ID) ([]forge.Status, err
 		return combined.Statuses, resp, err
 	})
 	return convert(statuses, func(status *sdk.Status) forge.Status {
-		return forge.Status{Name: status.Context, State: stateOf(status.State), Description: status.Description, URL: status.TargetURL}
+		return forge.Status{Name: actionsEvent.ReplaceAllString(status.Context, ""), State: stateOf(status.State), Description: status.Description, URL: status.TargetURL}
 	}), err
 }
 

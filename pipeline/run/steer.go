@@ -25,8 +25,6 @@ func (r *Run) Replan(spec Spec) {
 			r.Obsolete = append(r.Obsolete, t.Ticket)
 		}
 	}
-	// A forge may refuse to close a ticket before its blockers, so they go in the order of filing.
-	slices.Sort(r.Obsolete)
 	r.Tasks, r.Planning = kept, Planning{}
 }
 

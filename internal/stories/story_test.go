@@ -1,0 +1,194 @@
+package stories
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"wavestack/internal/demo/localgitea"
+	"wavestack/internal/testtool"
+)
+
+// story is one repository, with a bot of its own.
+type story struct {
+	testing.TB
+	*mind
+	site *site
+	// repo is acted on by its owner.
+	repo *localgitea.Repo
+	// issue is the one that the story is about.
+	issue int64
+
+	dir          string
+	hooks, admin string
+	// settings holds the lines of the server's settings that a story may change before it starts the bot.
+	agent, sweep, more string
+	bot                *exec.Cmd
+}
+
+const webhookSecret = "a secret"
+
+// project's gate fails while any file holds the word BROKEN.
+var project = map[string]string{
+	".wavestack.yaml": "test: sh test.sh\n",
+	"test.sh":         "if grep -l BROKEN *.txt; then echo 'a file is broken'; exit 1; fi\n",
+	"notes.txt":       "one\n",
+}
+
+var repositories atomic.Int64
+
+// begin makes a repository that holds the project, with some files replaced or, if empty, left out. No bot runs yet.
+func begin(tb testing.TB, on *site, changed map[string]string) *story {
+	tb.Helper()
+	if t, ok := tb.(*testing.T); ok {
+		t.Parallel()
+	}
+	on.start(tb)
+	s := &story{TB: tb, mind: newMind(), site: on, dir: tb.TempDir(), sweep: "1h"}
+	files := fstest.MapFS{}
+	for _, set := range []map[string]string{project, changed} {
+		for name, content := range set {
+			if files[name] = (&fstest.MapFile{Data: []byte(content)}); content == "" {
+				delete(files, name)
+			}
+		}
+	}
+	ctx := tb.Context()
+	s.repo = must(on.server.Admin.NewRepo(ctx, fmt.Sprint("story-", repositories.Add(1)), files))(s)
+	check(s, s.repo.AddWriter(ctx, on.bot))
+	check(s, s.repo.AddWriter(ctx, on.reviewer))
+	s.hooks, s.admin = "127.0.0.1:"+must(localgitea.FreePort(ctx))(s), "127.0.0.1:"+must(localgitea.FreePort(ctx))(s)
+
+	model := httptest.NewServer(s.mind)
+	s.Cleanup(model.Close)
+	s.agent = fmt.Sprintf("{type: command, command: [%q], api_url: %q, api_key: {env: MODEL_KEY}}", must(os.Executable())(s), model.URL)
+	s.Cleanup(s.end)
+	return s
+}
+
+// start is begin, with a webhook and the bot running.
+func start(tb testing.TB, on *site, changed map[string]string) *story {
+	tb.Helper()
+	s := begin(tb, on, changed)
+	s.addWebhook()
+	s.startBot()
+	return s
+}
+
+func (s *story) addWebhook() {
+	check(s, s.repo.AddWebhook(s.Context(), "http://"+s.hooks+"/hooks/gitea", webhookSecret))
+}
+
+// serve returns the command that runs the story's bot.
+func (s *story) serve() *exec.Cmd {
+	settings := fmt.Sprintf(`
+listen: %s
+admin_listen: %s
+sweep_interval: %s
+bubblewrap: %q
+forges:
+  gitea: {url: %q, token: {env: TOKEN}, webhook_secret: {env: SECRET}, repositories: [%s]}
+agents:
+  story: %s
+%s`, s.hooks, s.admin, s.sweep, testtool.Path(s, "bwrap"), s.site.server.URL, s.repo.FullName(), s.agent, s.more)
+	check(s, os.WriteFile(filepath.Join(s.dir, "wavestack.yaml"), []byte(settings), 0o600))
+	cmd := exec.Command(program(s), "serve")
+	cmd.Dir = s.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "TOKEN=" + s.site.bot.Token, "SECRET=" + webhookSecret, "MODEL_KEY=dummy"}
+	return cmd
+}
+
+func (s *story) startBot() {
+	s.Helper()
+	log := must(os.OpenFile(filepath.Join(s.dir, "bot.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600))(s)
+	defer log.Close()
+	s.bot = s.serve()
+	s.bot.Stderr = log
+	check(s, s.bot.Start())
+	s.waitUntil("the bot answers", func() bool {
+		resp, err := http.Get("http://" + s.admin + "/healthz")
+		return err == nil && resp.Body.Close() == nil
+	})
+}
+
+func (s *story) stopBot(signal syscall.Signal) {
+	if s.bot == nil {
+		return
+	}
+	check(s, s.bot.Process.Signal(signal))
+	if err := s.bot.Wait(); err != nil && signal != syscall.SIGKILL {
+		s.Errorf("the bot did not stop cleanly: %v", err)
+	}
+	s.bot = nil
+}
+
+// restartBot also makes the bot sweep.
+func (s *story) restartBot() {
+	s.stopBot(syscall.SIGTERM)
+	s.startBot()
+}
+
+func (s *story) log() string {
+	log, _ := os.ReadFile(filepath.Join(s.dir, "bot.log")) // there is none if no bot was started
+	return string(log)
+}
+
+func (s *story) end() {
+	s.stopBot(syscall.SIGTERM)
+	if strings.Contains(s.log(), "panic") {
+		s.Error("the bot panicked")
+	}
+	if s.Failed() {
+		s.Log("The bot's log:\n" + s.log())
+	}
+}
+
+func (s *story) waitUntil(what string, condition func() bool) {
+	s.Helper()
+	deadline := time.After(2 * time.Minute)
+	for tick := time.Tick(100 * time.Millisecond); !condition(); {
+		select {
+		case <-tick:
+		case <-deadline:
+			if s.issue != 0 {
+				s.Log("The bot's comments:\n" + strings.Join(s.botComments(s.issue), "\n"))
+			}
+			s.Fatal("gave up waiting until " + what)
+		}
+	}
+}
+
+// contains fails the story unless the text holds every part.
+func (s *story) contains(text string, parts ...string) {
+	s.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			s.Errorf("no %q in:\n%s", part, text)
+		}
+	}
+}
+
+func (s *story) lacks(text string, parts ...string) {
+	s.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			s.Errorf("found %q in:\n%s", part, text)
+		}
+	}
+}
+
+func equal[T comparable](tb testing.TB, what string, got, want T) {
+	tb.Helper()
+	if got != want {
+		tb.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
