@@ -2,6 +2,7 @@ package stack
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"wavestack/forge"
@@ -30,7 +31,27 @@ func (k *Keeper) committer(when time.Time) git.Signature {
 	return git.Signature{Name: k.Bot.Name, Email: k.Bot.Email, When: when}
 }
 
-// history answers questions on ancestry, and keeps the first error for the caller to return once.
+// beneath lists commits whose work is in the layers below l or on the trunk, perhaps as other commits.
+// People can bring any of them into l's history, and that does not make them part of l's change.
+func (k *Keeper) beneath(ctx context.Context, l *Layer) []git.ID {
+	var commits []git.ID
+	at := slices.Index(k.Layers, l)
+	for i, other := range k.Layers {
+		if i < at && k.heir(other) != l {
+			commits = append(commits, other.Published.Head)
+		} else {
+			commits = append(commits, other.Taken)
+		}
+	}
+	return k.present(ctx, commits...)
+}
+
+// present leaves out the commits that are not here. Those of retired layers do not outlive the cache.
+func (k *Keeper) present(ctx context.Context, commits ...git.ID) []git.ID {
+	return slices.DeleteFunc(commits, func(id git.ID) bool { return id == "" || !k.Git.Has(ctx, id) })
+}
+
+// history answers questions on commits, and keeps the first error for the caller to return once.
 type history struct {
 	git *git.Repo
 	err error
@@ -43,4 +64,16 @@ func (h *history) contains(ctx context.Context, commit, ancestor git.ID) bool {
 	var contained bool
 	contained, h.err = h.git.Contains(ctx, commit, ancestor)
 	return contained
+}
+
+func (h *history) tree(ctx context.Context, commit git.ID) (tree git.ID) {
+	if h.err == nil {
+		tree, h.err = h.git.Tree(ctx, commit)
+	}
+	return tree
+}
+
+// blank reports whether a revision's diff is empty.
+func (h *history) blank(ctx context.Context, r Revision) bool {
+	return r.Base == r.Head || h.tree(ctx, r.Base) == h.tree(ctx, r.Head)
 }

@@ -38,6 +38,8 @@ func (k *Keeper) Observe(ctx context.Context) error {
 			if err := k.merged(ctx, l); err != nil {
 				return err
 			}
+		} else if base := tips[l.Pull.Base]; base != "" && l.Remote != "" {
+			l.Offered = Revision{base, l.Remote}
 		}
 	}
 	k.Stale = k.Stale || !k.Settled()
@@ -59,6 +61,17 @@ func (k *Keeper) followTrunk(ctx context.Context, tip git.ID) error {
 	return h.err
 }
 
+// raiseFloor moves the floor as little as it must to contain a commit of the trunk.
+func (k *Keeper) raiseFloor(ctx context.Context, h *history, commit git.ID) {
+	switch {
+	case h.contains(ctx, k.Floor, commit):
+	case h.contains(ctx, commit, k.Floor):
+		k.Floor = commit
+	default:
+		k.Floor = k.TrunkTip
+	}
+}
+
 // follow takes in whatever was pushed to the layer's branch.
 func (k *Keeper) follow(ctx context.Context, l *Layer, tip git.ID) error {
 	if tip == l.Remote {
@@ -66,107 +79,44 @@ func (k *Keeper) follow(ctx context.Context, l *Layer, tip git.ID) error {
 	}
 	h := history{git: k.Git}
 	known := l.Published.Head
+	l.Remote, k.Stale = tip, true
 	switch {
 	case tip == "":
-		l.Remote, k.Stale = "", true
 		return nil
 	case l.Retired():
-		if err := k.rescue(ctx, l, tip, known); err != nil {
-			return err
-		}
+		safe := append(k.beneath(ctx, l), k.present(ctx, known)...)
+		l.Published.Head = tip
+		return k.rescue(ctx, l, safe)
 	case l.Proposed.Head != known && l.Proposed.Head != l.Proposed.Base && h.contains(ctx, tip, l.Proposed.Head):
 		// Our own push went through, and the record of it was lost.
 		l.Published = l.Proposed
 		k.ship(l)
-	case known == "" && h.err == nil:
+	case h.err != nil:
+		return h.err
+	case known == "":
+		l.Remote = ""
 		return fmt.Errorf("the branch %s exists already and is not this run's: delete or rename it", l.Branch)
 	}
-	l.Published.Head, l.Remote, k.Stale = tip, tip, true
-	return h.err
+	return k.adopt(ctx, l, tip)
 }
 
-// merged deals with a merged pull request, whose base need not have been the trunk.
-func (k *Keeper) merged(ctx context.Context, l *Layer) error {
-	k.Stale = true
-	h := history{git: k.Git}
-	merge, head := l.Pull.MergeCommit, l.Published.Head
-	open := k.Open()
-	lower := slices.IndexFunc(open[:slices.Index(open, l)], func(lower *Layer) bool {
-		return h.contains(ctx, lower.Published.Head, merge)
-	})
-	switch {
-	case h.contains(ctx, k.TrunkTip, merge):
-		l.Landed = merge
-		if !h.contains(ctx, k.Landing, merge) {
-			k.Landing = merge
-		}
-		if h.contains(ctx, merge, head) && h.contains(ctx, head, k.Floor) {
-			k.Floor = head // a true merge: the layers above can stay as they are
-		} else if !h.contains(ctx, k.Floor, merge) {
-			k.Floor = merge
-		}
-	case lower >= 0:
-		l.fold(open[lower])
-	default: // it went into a branch that leads nowhere
-		l.Reopen()
+// adopt makes a person's push the open layer's published head.
+func (k *Keeper) adopt(ctx context.Context, l *Layer, tip git.ID) error {
+	old := l.Published
+	l.Published.Head = tip
+	// What they brought in from the trunk must come under the whole stack, or this layer would show it.
+	shared, err := k.Git.MergeBases(ctx, tip, k.TrunkTip)
+	h := history{git: k.Git, err: err}
+	for _, commit := range shared {
+		k.raiseFloor(ctx, &h, commit)
+	}
+	if h.contains(ctx, tip, old.Head) || !slices.Contains(shared, tip) || h.err != nil {
 		return h.err
 	}
-	if h.err != nil {
-		return h.err
+	// The branch was reset to the trunk. Unless the work is there, it was thrown away and has not landed.
+	work, err := k.Git.Apply(ctx, old.Base, old.Head, tip, tip)
+	if !work.Nothing {
+		l.Published.Base = tip
 	}
-	last, err := k.lastMerged(ctx, l)
-	if err != nil {
-		return err
-	}
-	return k.rescue(ctx, l, head, last)
-}
-
-// lastMerged finds the newest of the layer's commits that its merge took. That is not the head if a push raced with the merge.
-func (k *Keeper) lastMerged(ctx context.Context, l *Layer) (git.ID, error) {
-	merge := l.Pull.MergeCommit
-	commits, err := k.Git.Commits(ctx, l.Published.Head, l.Published.Base)
-	if err != nil {
-		return "", err
-	}
-	for _, id := range slices.Backward(commits) {
-		commit, err := k.Git.Read(ctx, id)
-		if err != nil || len(commit.Parents) == 0 {
-			return l.Published.Head, err
-		}
-		all, err := k.Git.Apply(ctx, l.Published.Base, id, merge, merge)
-		if err != nil {
-			return "", err
-		}
-		// A commit that only undoes an earlier one adds nothing to the whole, so it is tried alone too.
-		own, err := k.Git.Apply(ctx, commit.Parents[0], id, merge)
-		if err != nil || (all.Nothing && own.Nothing) {
-			return id, err
-		}
-	}
-	return l.Published.Head, nil
-}
-
-// rescue finds a new home for what a retired layer still holds: its commits after last, and its pending changes.
-func (k *Keeper) rescue(ctx context.Context, l *Layer, head, last git.ID) error {
-	commits, err := k.Git.Commits(ctx, head, last, k.TrunkTip)
-	if err != nil {
-		return err
-	}
-	var stranded []Change
-	for _, id := range commits {
-		commit, err := k.Git.Read(ctx, id)
-		if err != nil {
-			return err
-		}
-		if len(commit.Parents) == 1 {
-			stranded = append(stranded, Change{Key: ChangeKey(id), Commit: id})
-		}
-	}
-	stranded, l.Pending = append(stranded, l.Pending...), nil
-	if len(stranded) == 0 {
-		return nil
-	}
-	first, err := k.Git.Read(ctx, stranded[0].Commit)
-	k.Add(l, subject(first), stranded...)
 	return err
 }

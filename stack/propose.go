@@ -1,10 +1,10 @@
 package stack
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"wavestack/forge"
@@ -39,16 +39,17 @@ func (k *Keeper) mustFollowTrunk(ctx context.Context) (bool, error) {
 	if k.Floor == k.TrunkTip {
 		return false, nil
 	}
+	h := history{git: k.Git}
 	for _, l := range k.Open() {
 		if l.Proposed.Head == "" {
 			break
 		}
 		merged, err := k.Git.Apply(ctx, k.Floor, l.Proposed.Head, k.TrunkTip, k.TrunkTip)
-		if err != nil || len(merged.Conflicts) > 0 || merged.Nothing {
-			return true, err
+		if err != nil || len(merged.Conflicts) > 0 || (merged.Nothing && !h.blank(ctx, l.Proposed)) {
+			return true, cmp.Or(err, h.err)
 		}
 	}
-	return false, nil
+	return false, h.err
 }
 
 func (k *Keeper) proposeAll(ctx context.Context) error {
@@ -61,7 +62,7 @@ func (k *Keeper) proposeAll(ctx context.Context) error {
 			err = k.propose(ctx, l, parent)
 		}
 		if k.Conflict != nil {
-			l.Proposed, l.Tree = Revision{}, ""
+			l.Proposed, l.Tree, l.EmptySince = Revision{}, "", time.Time{}
 			continue
 		}
 		if err != nil {
@@ -75,10 +76,11 @@ func (k *Keeper) proposeAll(ctx context.Context) error {
 }
 
 func (k *Keeper) propose(ctx context.Context, l *Layer, parent git.ID) error {
-	head, err := k.restack(ctx, l, parent)
+	restacked, err := k.restack(ctx, l, parent)
 	if err != nil {
 		return err
 	}
+	head := restacked
 	for i, change := range l.Pending {
 		next, err := k.replay(ctx, l, change.Commit, head)
 		if err != nil {
@@ -88,6 +90,16 @@ func (k *Keeper) propose(ctx context.Context, l *Layer, parent git.ID) error {
 		if next != head {
 			l.Pending[i].Replayed, head = next, next
 		}
+	}
+	// A layer that people emptied themselves has not reached anywhere, and must not be taken for landed.
+	h := history{git: k.Git}
+	if head == restacked && h.blank(ctx, Revision{parent, head}) && (l.Published.Head == "" || !h.blank(ctx, l.Published)) {
+		head, l.EmptySince = parent, cmp.Or(l.EmptySince, k.Bot.When)
+	} else {
+		l.EmptySince = time.Time{}
+	}
+	if h.err != nil {
+		return h.err
 	}
 	if proposed := (Revision{parent, head}); l.Proposed != proposed {
 		l.Proposed = proposed
@@ -101,14 +113,7 @@ func (k *Keeper) propose(ctx context.Context, l *Layer, parent git.ID) error {
 
 // retireIfEmpty ends a layer whose whole change is below it already, as when a person has pushed it to the trunk.
 func (k *Keeper) retireIfEmpty(l, below *Layer) {
-	if l.Proposed.Head != l.Proposed.Base {
-		l.EmptySince = time.Time{}
-		return
-	}
-	if l.EmptySince.IsZero() {
-		l.EmptySince = k.Bot.When
-	}
-	if l.Pull.State == forge.PullOpen && k.Bot.When.Sub(l.EmptySince) < mergeGrace {
+	if l.EmptySince.IsZero() || (l.Pull.State == forge.PullOpen && k.Bot.When.Sub(l.EmptySince) < mergeGrace) {
 		return
 	}
 	k.ship(l)
@@ -117,106 +122,4 @@ func (k *Keeper) retireIfEmpty(l, below *Layer) {
 	} else {
 		l.Landed, k.Landing = k.TrunkTip, k.TrunkTip
 	}
-}
-
-// restack returns the layer's published commits as they stand on parent.
-//
-//	A───B  lower layer, squashed as S       A───B
-//	│    ╲                                  │
-//	│     C───D  this layer           ⇒     │
-//	S  parent                               S───C'──D'
-func (k *Keeper) restack(ctx context.Context, l *Layer, parent git.ID) (git.ID, error) {
-	old := l.Published
-	if old.Head == "" {
-		return parent, nil
-	}
-	h := history{git: k.Git}
-	// A person may have done the work. But if the lower layer was only cut back, its old commits must go from here too.
-	if old.Base == parent || (h.contains(ctx, old.Head, parent) && !h.contains(ctx, old.Base, parent)) || h.err != nil {
-		return old.Head, h.err
-	}
-	whole, err := k.Git.Apply(ctx, old.Base, old.Head, parent, parent)
-	if err != nil {
-		return "", err
-	}
-	if whole.Nothing {
-		// A layer that people emptied themselves has not reached anywhere, and must not be taken for landed.
-		if lines, err := k.Git.Changes(ctx, old.Base, old.Head); err != nil || len(lines) > 0 {
-			return parent, err
-		}
-	} else if !k.MergeOnly {
-		if head, err := k.rebase(ctx, l, parent, whole); err != nil || head != "" {
-			return head, err
-		}
-	}
-	last, err := k.Git.Read(ctx, old.Head)
-	if err != nil {
-		return "", err
-	}
-	bot := k.committer(last.Committer.When)
-	return k.write(ctx, l, whole, git.Commit{
-		Parents: []git.ID{old.Head, parent}, Author: bot, Committer: bot,
-		Message: fmt.Sprintf("Merge %s into %s", parent.Short(), l.Branch),
-	})
-}
-
-// rebase replays the layer's commits one by one. It gives up, with no head, if
-// one is a merge or if the result is not the layer's whole change, intact.
-func (k *Keeper) rebase(ctx context.Context, l *Layer, parent git.ID, whole git.Applied) (git.ID, error) {
-	commits, err := k.Git.Commits(ctx, l.Published.Head, l.Published.Base, parent)
-	if err != nil {
-		return "", err
-	}
-	for _, id := range commits {
-		if commit, err := k.Git.Read(ctx, id); err != nil || len(commit.Parents) != 1 {
-			return "", err
-		}
-	}
-	head := parent
-	for _, id := range commits {
-		if head, err = k.replay(ctx, l, id, head); err != nil {
-			return "", err
-		}
-	}
-	if tree, err := k.Git.Tree(ctx, head); err != nil || (len(whole.Conflicts) == 0 && tree != whole.Tree) {
-		return "", err
-	}
-	return head, nil
-}
-
-// replay puts one commit on onto, and returns onto itself if that changes nothing.
-func (k *Keeper) replay(ctx context.Context, l *Layer, id, onto git.ID) (git.ID, error) {
-	commit, err := k.Git.Read(ctx, id)
-	if err != nil || commit.Parents[0] == onto {
-		return id, err
-	}
-	applied, err := k.Git.Apply(ctx, commit.Parents[0], id, onto)
-	if err != nil || applied.Nothing {
-		return onto, err
-	}
-	commit.Parents, commit.Committer = []git.ID{onto}, k.committer(commit.Committer.When)
-	return k.write(ctx, l, applied, commit)
-}
-
-// write commits a merge's result or, if it has conflicts, their resolution.
-func (k *Keeper) write(ctx context.Context, l *Layer, applied git.Applied, commit git.Commit) (git.ID, error) {
-	commit.Tree = applied.Tree
-	id, err := k.Git.Write(ctx, commit)
-	if err != nil || len(applied.Conflicts) == 0 {
-		return id, err
-	}
-	resolution, resolved := k.Resolutions[id]
-	if !resolved {
-		k.Conflict = &Conflict{Layer: l.Number, Files: applied.Conflicts, Marked: id, Subject: subject(commit)}
-		return "", errConflict
-	}
-	if commit.Tree, err = k.Git.Tree(ctx, resolution); err != nil {
-		return "", err
-	}
-	return k.Git.Write(ctx, commit)
-}
-
-func subject(commit git.Commit) string {
-	line, _, _ := strings.Cut(commit.Message, "\n")
-	return line
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -65,7 +66,7 @@ func (k *Keeper) Publish(ctx context.Context, layers []*Layer) error {
 		}
 		updates = append(updates, git.Update{Ref: "refs/heads/" + l.Branch, Old: l.Remote, New: l.Proposed.Head})
 		if l.Remote != "" && !h.contains(ctx, l.Proposed.Head, l.Remote) {
-			updates = append(updates, git.Update{Ref: fmt.Sprintf("refs/wavestack/%s/%s", l.Branch, l.Remote), New: l.Remote})
+			updates = append(updates, keepTip(l))
 		}
 	}
 	if h.err != nil {
@@ -83,6 +84,11 @@ func (k *Keeper) Publish(ctx context.Context, layers []*Layer) error {
 	return nil
 }
 
+// keepTip saves the tip of a branch that is about to be rewritten or deleted.
+func keepTip(l *Layer) git.Update {
+	return git.Update{Ref: fmt.Sprintf("refs/wavestack/%s/%s", l.Branch, l.Remote), New: l.Remote}
+}
+
 // Prunable lists the retired layers whose branches can go: nothing stands on them any more.
 func (s *Stack) Prunable() []*Layer {
 	if s.Stale || len(s.Mistargeted()) > 0 || slices.ContainsFunc(s.Open(), (*Layer).Outdated) {
@@ -96,8 +102,18 @@ func (s *Stack) Prunable() []*Layer {
 // Prune deletes the branches of retired layers, so that nothing can be merged into them.
 func (k *Keeper) Prune(ctx context.Context) error {
 	for _, l := range k.Prunable() {
-		err := k.Git.Push(ctx, k.Remote, []git.Update{{Ref: "refs/heads/" + l.Branch, Old: l.Remote}})
-		if _, refused := errors.AsType[*git.Error](err); refused {
+		updates := []git.Update{{Ref: "refs/heads/" + l.Branch, Old: l.Remote}}
+		// A rescue leaves merge commits behind, and people may have put work into one.
+		landed, err := k.Git.Contains(ctx, k.TrunkTip, l.Remote)
+		if err != nil {
+			return err
+		}
+		if !landed && l.Remote != l.Taken && k.Git.Has(ctx, l.Remote) {
+			updates = append(updates, keepTip(l))
+		}
+		err = k.Git.Push(ctx, k.Remote, updates)
+		// Only a refusal is final. A forge that could not be reached is tried again.
+		if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "[remote rejected]") {
 			l.Kept = true
 			continue
 		}

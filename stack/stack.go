@@ -73,6 +73,8 @@ type Layer struct {
 	Lines    int      `json:"lines,omitempty"`
 
 	Pull forge.Pull `json:"pull,omitzero"`
+	// Offered holds the tips of the pull request's two branches, as last fetched together.
+	Offered Revision `json:"offered,omitzero"`
 	// Former lists the layer's pull requests that ended without landing it.
 	Former []forge.Number `json:"former,omitempty"`
 	// Above is the pull request on which Pull was last made to depend.
@@ -83,6 +85,10 @@ type Layer struct {
 	// A layer's life ends in one of two ways: on the trunk, or as part of a lower layer.
 	Landed git.ID `json:"landed,omitempty"`
 	Into   int    `json:"into,omitempty"`
+	// Taken is a commit of the landed layer whose whole history is known to be on the trunk, if only as a copy.
+	Taken git.ID `json:"taken,omitempty"`
+	// Sequel is the layer for what came too late for this one's merge.
+	Sequel int `json:"sequel,omitempty"`
 	// Kept is set if the forge would not delete the retired layer's branch.
 	Kept bool `json:"kept,omitempty"`
 }
@@ -116,7 +122,7 @@ func (l *Layer) Outdated() bool {
 // Reopen gives up the layer's pull request, so that it gets a new one.
 func (l *Layer) Reopen() {
 	l.Former = append(l.Former, l.Pull.Number)
-	l.Pull, l.Above = forge.Pull{}, 0
+	l.Pull, l.Offered, l.Above = forge.Pull{}, Revision{}, 0
 }
 
 // Open lists the layers that are not retired, from the bottom up.
@@ -134,6 +140,14 @@ func (s *Stack) Home(number int) *Layer {
 	l := s.Layer(number)
 	for l.Into != 0 {
 		l = s.Layer(l.Into)
+	}
+	return l
+}
+
+// heir returns the layer that looks after l's work now. If that one is retired, all of the work has landed.
+func (s *Stack) heir(l *Layer) *Layer {
+	for l = s.Home(l.Number); l.Sequel != 0; {
+		l = s.Home(l.Sequel)
 	}
 	return l
 }
@@ -194,8 +208,10 @@ func (s *Stack) insert(at int, title string) *Layer {
 
 // Add queues changes for a layer. If it has landed meanwhile, they get a layer of their own, with that title.
 func (s *Stack) Add(l *Layer, title string, changes ...Change) {
-	if l = s.Home(l.Number); l.Landed != "" {
-		l = s.insert(slices.Index(s.Layers, l)+1, title)
+	if l = s.heir(l); l.Retired() {
+		sequel := s.insert(slices.Index(s.Layers, l)+1, title)
+		l.Sequel = sequel.Number
+		l = sequel
 	}
 	l.Pending = append(l.Pending, changes...)
 	s.Stale = true

@@ -11,6 +11,15 @@ func (r *Repo) Tree(ctx context.Context, commit ID) (ID, error) {
 	return ID(tree), err
 }
 
+// MergeBases lists the newest commits that two histories share.
+func (r *Repo) MergeBases(ctx context.Context, a, b ID) ([]ID, error) {
+	out, err := r.text(ctx, "merge-base", "--all", "--end-of-options", string(a), string(b))
+	if saysNo(err) {
+		return nil, nil
+	}
+	return ids(out), err
+}
+
 // Applied is the result of a three-way merge.
 type Applied struct {
 	// Tree holds the Conflicts with markers in them.

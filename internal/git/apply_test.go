@@ -50,3 +50,16 @@ func TestApplyLeavesOutWhatALayerMergedFromTheTrunk(t *testing.T) {
 	want := f.commit("want", trunk, files{"c.txt": "c\n"})
 	equal(t, "the replay", f.apply(f.first, updated, trunk, trunk), git.Applied{Tree: f.tree(want)})
 }
+
+func TestMergeBasesAreWhereHistoriesPart(t *testing.T) {
+	f := newForge(t)
+	layer := f.commit("L1", f.first, files{"c.txt": "c\n"})
+	trunk := f.commit("main", f.first, files{"d.txt": "d\n"})
+	f.git("checkout", "--quiet", "--orphan", "unrelated")
+	unrelated := f.commit("unrelated", "", files{"e.txt": "e\n"})
+	for other, want := range map[git.ID][]git.ID{layer: {f.first}, unrelated: nil} {
+		bases, err := f.repo.MergeBases(t.Context(), trunk, other)
+		check(t, err)
+		equal(t, "the merge bases", bases, want)
+	}
+}
