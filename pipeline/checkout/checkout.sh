@@ -8,16 +8,23 @@ clone) # OBJECTS BUNDLE
 	# What tools leave behind is never a change, even if the project forgets to ignore it.
 	printf '%s\n' node_modules/ __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ .venv/ >.git/info/exclude
 	[ ! -s "$4" ] || git bundle unbundle "$4"
+	# A file that was committed with CRLF against its attributes would look changed for ever.
+	git read-tree "$2"
+	git ls-files -z --eol ':(attr:text)' ':(attr:eol=lf)' ':(attr:eol=crlf)' | tr '\n\0' '?\n' | grep -aE '^i/(crlf|mixed)' | cut -f2- |
+		sed 's/[][*\\"[:space:]]/?/g; s|.*|/& -text|' >.git/info/attributes
 	git reset --quiet --hard "$2"
 	;;
 forget) # what the set-up command changed
-	git -c core.quotePath=false ls-files --others --exclude-standard --directory --no-empty-directory |
-		sed 's/[][*?\\]/\\&/g; s|^|/|' >>.git/info/exclude
+	git ls-files -z --others --exclude-standard --directory --no-empty-directory | tr '\n\0' '?\n' |
+		sed 's/[][*\\ ]/\\&/g; s|^|/|' >>.git/info/exclude
 	git reset --quiet --hard "$2"
 	;;
 capture)
+	rm -f .git/index.lock # an agent that ran out of time may have been in the middle of a git command
+	# A generator may make its new folder a repository, of which git would record only a dangling link.
+	git ls-files -z --others --exclude-standard | xargs -0 sh -c 'for f; do case $f in */) rm -rf "./$f.git" ;; esac; done' sh
 	git add --all >&2
-	git update-ref refs/captured "$(git commit-tree -p "$2" -m work "$(git write-tree)")"
+	git update-ref refs/captured "$(git -c user.name=agent -c user.email=agent@localhost commit-tree -p "$2" -m work "$(git write-tree)")"
 	git bundle create --quiet - refs/captured "^$2"
 	;;
 esac
