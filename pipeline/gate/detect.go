@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wavestack/config"
+	"wavestack/internal/textfile"
 )
 
 // Project is the top folder of a repository.
@@ -24,7 +25,7 @@ func Detect(given config.Commands, p Project) config.Commands {
 	made, node := makeCommands(p), nodeCommands(p)
 	found := config.Commands{Setup: cmp.Or(given.Setup, node.Setup), Test: cmp.Or(given.Test, made.Test), Lint: cmp.Or(given.Lint, made.Lint)}
 	// A language's own commands only work together, so they are taken together.
-	for _, own := range []config.Commands{goCommands(p), node, rustCommands(p), pythonCommands(p), rubyCommands(p)} {
+	for _, own := range []config.Commands{goCommands(p), node, rustCommands(p), pythonCommands(p, given), rubyCommands(p)} {
 		if found.Test == "" && own.Test != "" {
 			found = config.Commands{Setup: cmp.Or(given.Setup, own.Setup), Test: own.Test, Lint: cmp.Or(found.Lint, own.Lint)}
 		}
@@ -32,7 +33,8 @@ func Detect(given config.Commands, p Project) config.Commands {
 	return found
 }
 
-var makeRule = regexp.MustCompile(`(?m)^([\w][\w./ -]*?)\s*::?([^=:]|$)`)
+// makeRule matches the targets before a colon, on a line that is no recipe, comment or assignment.
+var makeRule = regexp.MustCompile(`(?m)^\x{feff}?((?:[\w.%/-]|\$[({]\w+[)}])(?:[\w.%/ \t-]|\$[({]\w+[)}])*)::?([^=:]|$)`)
 
 func makeCommands(p Project) (commands config.Commands) {
 	names := []string{"GNUmakefile", "makefile", "Makefile"}
@@ -59,9 +61,13 @@ func goCommands(p Project) (commands config.Commands) {
 func nodeCommands(p Project) (commands config.Commands) {
 	var manifest struct {
 		Scripts                       struct{ Test, Lint string }
-		Dependencies, DevDependencies map[string]string
+		Dependencies, DevDependencies map[string]json.RawMessage
 	}
-	if !p.has("package.json") || json.Unmarshal([]byte(p.Read("package.json")), &manifest) != nil {
+	if !p.has("package.json") {
+		return commands
+	}
+	text, err := textfile.Decode("package.json", []byte(p.Read("package.json")))
+	if err != nil || json.Unmarshal([]byte(text), &manifest) != nil {
 		return commands
 	}
 	tool := "npm"
@@ -94,7 +100,7 @@ func rustCommands(p Project) (commands config.Commands) {
 	return commands
 }
 
-func pythonCommands(p Project) (commands config.Commands) {
+func pythonCommands(p Project, given config.Commands) (commands config.Commands) {
 	if !p.has("pyproject.toml") {
 		return commands
 	}
@@ -110,6 +116,8 @@ func pythonCommands(p Project) (commands config.Commands) {
 		prefix, commands.Setup = "uv run ", "uv sync --locked"
 	case p.has("poetry.lock"):
 		prefix, commands.Setup = "poetry run ", "poetry install"
+	case given.Setup != "": // it takes the place of the command that makes ~/venv
+		return config.Commands{Test: "python3 -m pytest"}
 	case strings.Contains(manifest, "[project]"), strings.Contains(manifest, "[build-system]"):
 		commands.Setup += " --editable ."
 	}

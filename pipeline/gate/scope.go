@@ -29,7 +29,7 @@ var protected = []string{
 
 var (
 	testPath = regexp.MustCompile(`(?i)(^|/)(tests?|specs?|testdata|__tests__|__snapshots__|fixtures)/` +
-		`|(^|/)(test_[^/]*|conftest\.py)$|[._-](test|spec)s?\.\w+$|(?-i:[a-z]Tests?\.\w+$)`)
+		`|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](test|spec)s?\.\w+$|(?-i:[a-z]Tests?\.\w+$)`)
 	generatedPath   = regexp.MustCompile(`\.pb\.\w+$|_pb2(_grpc)?\.pyi?$|[._](gen|generated)\.\w+$|(^|/)(zz_generated[^/]*$|__generated__/)|\.snap$`)
 	generatedHeader = regexp.MustCompile(`Code generated .* DO NOT EDIT|@generated`)
 )
