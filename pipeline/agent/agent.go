@@ -118,7 +118,8 @@ func Ask[Answer any](ctx context.Context, s *Session, brief Brief) (Answer, erro
 		err = cmp.Or(schema.check(raw), json.Unmarshal(raw, &result))
 	}
 	if err != nil {
-		return result, cmp.Or[error](context.Cause(ctx), &Failure{err})
+		var none Answer // a misfit may have been read in part
+		return none, cmp.Or[error](context.Cause(ctx), &Failure{err})
 	}
 	return result, nil
 }
