@@ -118,7 +118,8 @@ func (s *Store) release(ctx context.Context, l Lease, failure error) error {
 			if errors.Is(failure, forge.ErrUnavailable) {
 				failures, rest = l.Failures, 5*time.Second
 			}
-			_, err := tx.ExecContext(ctx, `UPDATE leases SET closed_until = $4, failures = $5 WHERE `+thisLease,
+			// A resting lease is closed like a held one, so only a new epoch ends this holder's right to write.
+			_, err := tx.ExecContext(ctx, `UPDATE leases SET epoch = epoch + 1, closed_until = $4, failures = $5 WHERE `+thisLease,
 				l.Repo, l.Number, l.Step, time.Now().Add(rest).UnixMilli(), failures)
 			return err
 		}

@@ -56,15 +56,28 @@ func Open(ctx context.Context, file string, workers int, log *slog.Logger) (*Sto
 }
 
 func (s *Store) open(ctx context.Context, file string, workers int) error {
-	err := os.MkdirAll(filepath.Dir(file), 0o700)
+	file, err := filepath.Abs(file) // in a URL, two leading slashes would name a host
 	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}
 	if s.lock, err = os.OpenFile(file+".lock", os.O_CREATE|os.O_RDWR, 0o600); err != nil {
 		return err
 	}
-	if err := syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+	if err := syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
 		return errors.New("another wavestack is using it")
+	} else if err != nil {
+		return fmt.Errorf("lock it: %w", err)
+	}
+	// It holds specs and unpublished code, and SQLite would let every user read it.
+	created, err := os.OpenFile(file, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := created.Close(); err != nil {
+		return err
 	}
 	const options = "?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
 	if s.db, err = sql.Open("sqlite", "file:"+(&url.URL{Path: file}).EscapedPath()+options); err != nil {
