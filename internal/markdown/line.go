@@ -21,8 +21,10 @@ var (
 func Line(text string) string {
 	var out strings.Builder
 	writeSpan := func(span string) {
-		if span != "" && strings.HasSuffix(out.String(), "`") {
-			out.WriteByte(' ') // two spans side by side would merge their backticks
+		// Two spans side by side would merge their backticks, and an email address would take in a word and the backtick after it.
+		before := out.String()[strings.LastIndexByte(out.String(), ' ')+1:]
+		if (span != "" && strings.HasSuffix(before, "`")) || (strings.Contains(span, "@") && strings.Trim(before, `("'*_~`) != "") {
+			out.WriteByte(' ')
 		}
 		out.WriteString(span)
 	}

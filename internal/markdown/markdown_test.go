@@ -21,6 +21,7 @@ func TestALineShowsWhatWasWritten(t *testing.T) {
 		"ask (@ann), or a@b.test.":   "ask (<code>@ann</code>), or <code>a@b.test</code>.",
 		"see https://example.test/.": "see <code>https://example.test/</code>.",
 		"[[logo.png]]":               "<code>[[logo.png]]</code>",
+		"to`a@b.test <b>`":           "to <code>a@b.test &lt;b&gt;</code>",
 		"it`s":                       "it's",
 		"1. first":                   "1. first",
 		"- item":                     "- item",
