@@ -144,3 +144,15 @@ func TestALayerMergedOutOfTurnOnItsOwnLeavesTheLowerOne(t *testing.T) {
 	w.mustMerge(2, bySquash, true)
 	w.expect("L1 into main: [c1]")
 }
+
+func TestWhatALayerMergedFromBelowIsNotReplayedAfterASquash(t *testing.T) {
+	inBothStyles(t, func(t *testing.T, mergeOnly bool) {
+		w := stacked(t, mergeOnly, "a", "b")
+		w.push(l1, "p1", "a")
+		w.update(w.pulls[1], l1, byMerge)
+		w.push(l1, "p2", "a")
+		w.mustMerge(1, bySquash, false)
+		w.expect("L2 into main: [c2]")
+		w.equal("the conflicts", w.conflicts, 0)
+	})
+}

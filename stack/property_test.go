@@ -210,7 +210,7 @@ func (g *game) checkDiffs() {
 			g.t.Fatalf("%s is empty or in conflict", p.head)
 		}
 		for _, change := range added {
-			if number := g.owners[change]; number == 0 || (!g.k.Layer(number).Retired() && number != l.Number) {
+			if number := g.owners[change]; number == 0 || (number != l.Number && !g.everMerged(number)) {
 				g.t.Fatalf("%s shows %s, which was made for layer %d", p.head, change, number)
 			}
 		}
@@ -219,6 +219,12 @@ func (g *game) checkDiffs() {
 	slices.Sort(found)
 	g.equal("the changes on the trunk and in diffs", found, slices.Sorted(maps.Keys(g.authors)))
 	g.equal("the number of open pull requests", len(g.open()), len(g.k.Open()))
+}
+
+// everMerged reports whether a layer's changes have had cause to move to another.
+func (g *game) everMerged(number int) bool {
+	l := g.k.Layer(number)
+	return l.Retired() || len(l.Former) > 0
 }
 
 // checkAuthors finds the commit of each change under its author's name, unless people have squashed it.
