@@ -96,7 +96,7 @@ func (l *look) approve(_ context.Context, req request) error {
 		l.answer(req, report.NothingToAllow, "")
 		return nil
 	}
-	l.Run.Approved = true
+	l.Run.Approved, l.Run.SetUp = true, false // the trunk may have moved while the plan waited
 	l.answer(req, report.Approved, "")
 	return nil
 }
@@ -128,7 +128,13 @@ func (l *look) cancel(ctx context.Context, req request) error {
 		l.answer(req, report.NoRun, "")
 		return nil
 	}
-	r.Ending, r.Ended, r.Fault = run.Cancelled, time.Time{}, ""
+	if !r.Live() { // and people may have merged some since
+		r.Ended = time.Time{}
+		if err := l.Observe(ctx); err != nil {
+			return err
+		}
+	}
+	r.Ending, r.Fault = run.Cancelled, ""
 	l.answer(req, report.Cancelling, "")
 	return l.Advance(ctx)
 }

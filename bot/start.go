@@ -72,6 +72,7 @@ func (l *look) build(ctx context.Context, req request) error {
 		started, err := l.start(ctx, req.trigger(req.text))
 		if started {
 			l.Run.Unattended, l.Run.SinglePR = req.autonomous, req.singlePR || (l.Run.Started() && l.Run.SinglePR)
+			l.Run.ByLabel = l.Run.ByLabel && l.issue.HasLabel(string(l.settings.Labels.Ready))
 			if r.Live() { // a new run answers with its status comment
 				l.answer(req, report.Restarted, "")
 			}

@@ -15,6 +15,7 @@ const (
 	mergeWave      chore = "merge a wave"
 	stackWave      chore = "stack a wave"
 	proposeStack   chore = "restack"
+	followTrunk    chore = "follow the trunk"
 	startFixes     chore = "start fixes"
 	fixChecks      chore = "start a fix of the checks"
 	repairLayer    chore = "start a repair"
@@ -48,6 +49,7 @@ var localChores = map[chore]action{
 	mergeWave:      (*Session).mergeWave,
 	stackWave:      (*Session).stackWave,
 	proposeStack:   (*Session).proposeStack,
+	followTrunk:    (*Session).followTrunk,
 	startFixes:     (*Session).startFixes,
 	fixChecks:      (*Session).fixChecks,
 	repairLayer:    (*Session).repairLayer,

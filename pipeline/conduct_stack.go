@@ -64,9 +64,27 @@ func (c *conductor) gateLayers() {
 	case openFix(c.Run, l) != nil: // its agent will meet the failure too
 	case l.Proposed.Head == l.Remote: // a person pushed it, and may not have finished
 		c.park(run.RedLayer, l.Name(), c.Gates[l.Tree].Failed().String())
-	default:
+	case c.floorSound():
 		c.do(repairLayer)
 	}
+}
+
+// floorSound reports whether a red layer has itself to blame, and not a trunk commit that the stack is about to move onto.
+func (c *conductor) floorSound() bool {
+	s := &c.Stack
+	if s.Floor == c.Start || s.Floor == s.Open()[0].Published.Base {
+		return true
+	}
+	switch gate := c.gate(s.Floor, s.Floor); {
+	case gate == nil:
+	case gate.Passed():
+		return true
+	case s.Floor != s.TrunkTip:
+		c.do(followTrunk)
+	default:
+		c.park(run.RedFloor, "", gate.Failed().String())
+	}
+	return false
 }
 
 // redLayer returns the lowest layer whose gate is red, once those below are known to be green.

@@ -86,6 +86,11 @@ func (s *Session) proposeStack(ctx context.Context) error {
 	return err
 }
 
+func (s *Session) followTrunk(context.Context) error {
+	s.Run.Stack.FollowTrunk()
+	return nil
+}
+
 func (s *Session) retargetPulls(ctx context.Context) error {
 	return s.withKeeper(ctx, (*stack.Keeper).Retarget)
 }

@@ -48,7 +48,8 @@ func (k *Keeper) land(ctx context.Context, l *Layer, last git.ID) error {
 	if !h.contains(ctx, k.Landing, merge) {
 		k.Landing = merge
 	}
-	if h.contains(ctx, merge, head) && h.contains(ctx, head, k.Floor) {
+	// If the merge was seen before it was marked, the floor has moved for nothing, and no push has followed yet.
+	if h.contains(ctx, merge, head) && (!l.EmptySince.IsZero() || h.contains(ctx, head, k.Floor)) {
 		k.Floor = head // a true merge: the layers above can stay as they are
 	} else {
 		k.raiseFloor(ctx, &h, merge)

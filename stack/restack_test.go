@@ -76,6 +76,16 @@ func TestATrueMergeCostsNoPush(t *testing.T) {
 	}
 }
 
+func TestATrueMergeThatIsMarkedLateCostsNoPush(t *testing.T) {
+	w := stacked(t, false, "a", "a")
+	w.mustMerge(1, byMerge, false)
+	w.pulls[0].lag = 1
+	w.observe()
+	w.act()
+	w.expect("L2 into main: [c2]")
+	w.equal("the pushes", w.pushes, 0)
+}
+
 func TestATrunkThatMovesWithoutConflictCostsNoPush(t *testing.T) {
 	w := stacked(t, false, "a", "a")
 	w.push(trunk, "t", "b")

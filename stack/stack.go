@@ -196,6 +196,9 @@ func (s *Stack) Target(layer *Layer) (branch string, pull forge.Number) {
 	return branch, pull
 }
 
+// FollowTrunk moves the floor to the trunk's tip.
+func (s *Stack) FollowTrunk() { s.Floor, s.Stale = s.TrunkTip, true }
+
 // Push puts a new layer on top.
 func (s *Stack) Push(title string) *Layer { return s.insert(len(s.Layers), title) }
 

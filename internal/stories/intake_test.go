@@ -31,8 +31,10 @@ func TestBuildPlansAndWaitsForApproval(t *testing.T) {
 	s.contains(s.waitForCall(2), "2 tasks")
 	s.contains(s.asked("plan")[1].Brief, "two tasks are enough")
 
+	s.push("main", "notes.txt", "two\n")
 	s.ask(s.issue, "/build approve")
 	s.waitForLabel("review")
+	equal(t, "the layer, on the trunk of the approval", s.files(s.pulls()[0].Head.Ref), "a.txt:a b.txt:b notes.txt:two")
 	s.contains(s.ask(s.issue, "/build status"), "in review", "in #4")
 	s.contains(s.ask(s.issue, "/build"), "has a run already")
 	s.contains(s.ask(2, "/build"), "parent")

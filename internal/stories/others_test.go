@@ -96,3 +96,14 @@ func TestAConflictThatStaysParksAndNamesItsFiles(t *testing.T) {
 	s.waitForLabel("review")
 	s.land(pull)
 }
+
+func TestAStackWaitsForARedTrunkAndPaysNoAgentToMendIt(t *testing.T) {
+	s := start(t, quick, nil)
+	pulls := s.stack()
+	s.push("main", "notes.txt", "BROKEN\n")
+	s.merge(pulls[0], sdk.MergeStyleSquash, true)
+	s.contains(s.waitForCall(2), "trunk fails its own gate", "a file is broken")
+	s.push("main", "notes.txt", "one\n")
+	s.waitForDiff(pulls[1], "main", "a.txt c.txt")
+	equal(t, "fixes", len(s.asked("fix")), 0)
+}

@@ -2,7 +2,6 @@ package stories
 
 import (
 	"fmt"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -114,10 +113,7 @@ func (s *story) startBot() {
 	s.bot = s.serve()
 	s.bot.Stderr = log
 	check(s, s.bot.Start())
-	s.waitUntil("the bot answers", func() bool {
-		resp, err := http.Get("http://" + s.admin + "/healthz")
-		return err == nil && resp.Body.Close() == nil
-	})
+	s.waitUntil("the bot answers", func() bool { return answersAt("http://" + s.admin + "/healthz") })
 }
 
 func (s *story) stopBot(signal syscall.Signal) {

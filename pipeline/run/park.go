@@ -19,6 +19,7 @@ const (
 	PullClosed     Cause = "pull-closed"
 	Unresolved     Cause = "unresolved"
 	RedLayer       Cause = "red-layer"
+	RedFloor       Cause = "red-floor"
 	RedChecks      Cause = "red-checks"
 	FixFailed      Cause = "fix-failed"
 	TooManyRounds  Cause = "too-many-rounds"

@@ -66,7 +66,7 @@ type Run struct {
 	Obsolete []forge.Number `json:"obsolete,omitempty"`
 
 	Stack stack.Stack `json:"stack"`
-	// Gates holds the result for each tree that was gated on its way into the stack.
+	// Gates holds the result for each tree that was gated on its way into the stack, and for each floor, by its commit.
 	Gates     map[git.ID]*Gate `json:"gates,omitempty"`
 	Reviews   map[int]*Review  `json:"reviews,omitempty"`
 	Fixes     []*Fix           `json:"fixes,omitempty"`

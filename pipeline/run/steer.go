@@ -42,7 +42,7 @@ func (r *Run) Resume() {
 				t.Redo()
 			}
 		case Unresolved: // the trunk may have moved out of the conflict
-			r.Stack.Floor, r.Stack.Stale = r.Stack.TrunkTip, true
+			r.Stack.FollowTrunk()
 		case RedLanding:
 			r.Stack.Landing = r.Stack.TrunkTip
 		default:

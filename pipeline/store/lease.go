@@ -114,7 +114,7 @@ func (s *Store) asHolder(ctx context.Context, l Lease, do func(*sql.Tx) error) e
 func (s *Store) release(ctx context.Context, l Lease, failure error) error {
 	return s.asHolder(ctx, l, func(tx *sql.Tx) error {
 		if failure != nil {
-			failures, rest := l.Failures+1, min(time.Second<<min(l.Failures, 10), 5*time.Minute)
+			failures, rest := l.Failures+1, min(time.Second<<min(l.Failures, 10), time.Minute)
 			if errors.Is(failure, forge.ErrUnavailable) {
 				failures, rest = l.Failures, 5*time.Second
 			}
