@@ -66,18 +66,33 @@ const (
 // ForgeKind names a forge's product.
 type ForgeKind string
 
-// Gitea is the one kind of forge.
-const Gitea ForgeKind = "gitea"
+// The kinds of forge.
+const (
+	Gitea  ForgeKind = "gitea"
+	GitHub ForgeKind = "github"
+)
 
 // Forge is one server and the repositories that the bot serves on it.
 type Forge struct {
-	Type          ForgeKind `yaml:"type"`
-	URL           string    `yaml:"url"`
-	Token         Secret    `yaml:"token"`
-	WebhookSecret Secret    `yaml:"webhook_secret"`
-	Repositories  []string  `yaml:"repositories"`
+	Type ForgeKind `yaml:"type"`
+	// URL is the web address. For GitHub the default is https://github.com.
+	URL string `yaml:"url"`
+	// The bot signs in with one of these three. Gitea takes only a Token.
+	Token Secret `yaml:"token"`
+	App   *App   `yaml:"app"`
+	UseGH bool   `yaml:"use_gh"`
+	// WriteInterval spaces writes to GitHub. The default, 1s, is what github.com asks for; less risks a ban.
+	WriteInterval time.Duration `yaml:"write_interval"`
+	WebhookSecret Secret        `yaml:"webhook_secret"`
+	Repositories  []string      `yaml:"repositories"`
 	// TrustedUsers may steer runs in this forge's repositories.
 	TrustedUsers []string `yaml:"trusted_users"`
+}
+
+// App is a GitHub App.
+type App struct {
+	ID         int64  `yaml:"id"`
+	PrivateKey Secret `yaml:"private_key"`
 }
 
 // AgentKind names an adapter.
@@ -141,6 +156,9 @@ func (s *Server) PrivatePaths() []string {
 	var secrets []Secret
 	for _, forge := range s.Forges {
 		secrets = append(secrets, forge.Token, forge.WebhookSecret)
+		if forge.App != nil {
+			secrets = append(secrets, forge.App.PrivateKey)
+		}
 	}
 	for _, agent := range s.Agents {
 		secrets = append(secrets, agent.APIKey)

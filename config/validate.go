@@ -82,8 +82,11 @@ func (s *Server) completeForges() error {
 }
 
 func (s *Server) completeForge(name string, f *Forge) error {
-	if f.Type = cmp.Or(f.Type, ForgeKind(name)); f.Type != Gitea {
-		return fmt.Errorf("type must be %s", Gitea)
+	if f.Type = cmp.Or(f.Type, ForgeKind(name)); f.Type != Gitea && f.Type != GitHub {
+		return fmt.Errorf("type must be %s or %s", Gitea, GitHub)
+	}
+	if f.Type == GitHub {
+		f.URL, f.WriteInterval = cmp.Or(f.URL, "https://github.com"), cmp.Or(f.WriteInterval, time.Second)
 	}
 	f.URL = strings.TrimRight(f.URL, "/")
 	if len(f.Repositories) == 0 {
@@ -94,7 +97,26 @@ func (s *Server) completeForge(name string, f *Forge) error {
 			return fmt.Errorf("repositories: %q is not of the form owner/name", repo)
 		}
 	}
-	return cmp.Or(checkURL("url", f.URL), f.Token.load("token", s), f.WebhookSecret.load("webhook_secret", s))
+	return cmp.Or(checkURL("url", f.URL), s.completeLogin(f), f.WebhookSecret.load("webhook_secret", s))
+}
+
+func (s *Server) completeLogin(f *Forge) error {
+	token := f.Token != Secret{}
+	switch {
+	case f.Type == Gitea && (f.App != nil || f.UseGH || f.WriteInterval != 0):
+		return errors.New("type is gitea, but app, use_gh and write_interval are for github")
+	case (token && (f.App != nil || f.UseGH)) || (f.App != nil && f.UseGH):
+		return errors.New("token, app and use_gh are three ways to sign in: keep one")
+	case f.UseGH:
+		return nil
+	case f.App != nil && f.App.ID <= 0:
+		return errors.New("app.id is required: it is the App ID on the App's settings page")
+	case f.App != nil:
+		return f.App.PrivateKey.load("app.private_key", s)
+	case f.Type == GitHub && !token:
+		return errors.New("app is required, or else token, or use_gh: true")
+	}
+	return f.Token.load("token", s)
 }
 
 // completeAgent checks only the agent in use, so that the others' keys need not be set.

@@ -56,9 +56,14 @@ type Issues interface {
 	CreateIssue(ctx context.Context, title, body string, label Label) (Issue, error)
 	Close(ctx context.Context, n Number) error
 
+	// Parent returns the issue that n is a part of. Its Number is 0 if there is none.
+	Parent(ctx context.Context, n Number) (Issue, error)
+	// AddChild makes one issue a part of another. It does nothing where the forge has no such link, or past its limits.
+	AddChild(ctx context.Context, parent, child Number) error
+
 	// Blockers lists the issues that the forge's own links put before n.
 	Blockers(ctx context.Context, n Number) ([]Issue, error)
-	// AddBlocker links two issues. It does nothing where links are turned off.
+	// AddBlocker links two issues. It does nothing where links are turned off, or past their limits.
 	AddBlocker(ctx context.Context, n, blocker Number) error
 	// Unblock removes the links from n to its open blockers, with which a forge may refuse to close it.
 	Unblock(ctx context.Context, n Number) error
@@ -83,15 +88,20 @@ type Pulls interface {
 	Pull(ctx context.Context, n Number) (Pull, error)
 	CreatePull(ctx context.Context, draft PullDraft) (Pull, error)
 	SetPullBody(ctx context.Context, n Number, body string) error
+	// Retarget changes a pull request's base, if need be by taking its native stack apart.
 	Retarget(ctx context.Context, n Number, base string) error
-	// Stack records that upper must be merged after lower.
-	Stack(ctx context.Context, lower, upper Number) error
+	// Stack links two or more open pull requests, each based on the one before, and says how it could.
+	Stack(ctx context.Context, chain Chain) (Stacking, error)
 
 	// Reviews lists the reviews that were submitted, oldest first.
 	Reviews(ctx context.Context, n Number) ([]Review, error)
+	// Reply answers an inline comment in its thread. It does nothing on a forge that cannot.
+	Reply(ctx context.Context, n Number, inline int64, body string) error
 	RequestReview(ctx context.Context, n Number, reviewer Login) error
 
 	// Statuses lists the newest status of each check on a commit.
 	Statuses(ctx context.Context, commit git.ID) ([]Status, error)
+	// Explain returns what a failed check printed, as far as the forge shows it.
+	Explain(ctx context.Context, status Status) (string, error)
 	SetStatus(ctx context.Context, commit git.ID, status Status) error
 }

@@ -26,6 +26,8 @@ type User struct {
 	Email string
 	// Bot is set where the forge itself says that no person is behind the account.
 	Bot bool
+	// Shared is set on the bot's own account if a person may be using it too.
+	Shared bool
 }
 
 // Access is what a forge can tell about a user's right to write code.
@@ -105,7 +107,28 @@ type Pull struct {
 	State       PullState `json:"state"`
 	Base        string    `json:"base"`
 	MergeCommit git.ID    `json:"merge_commit,omitempty"`
+	// Stacked is set in a native stack, where the forge itself restacks after a merge.
+	Stacked bool `json:"stacked,omitempty"`
 }
+
+// Chain is the open pull requests of a stack, from the bottom up.
+type Chain struct {
+	Trunk string
+	Pulls []Number
+	// Linear is set if no branch holds a merge commit, which a native stack does not allow.
+	Linear bool
+}
+
+// Stacking is how a forge holds a chain together.
+type Stacking string
+
+// With Native the forge shows and merges the stack as one. With Ordered it only
+// refuses a merge out of turn. With Loose the branches are all that join them.
+const (
+	Native  Stacking = "native"
+	Ordered Stacking = "ordered"
+	Loose   Stacking = "loose"
+)
 
 // PullDraft is a pull request to be opened.
 type PullDraft struct {
@@ -149,10 +172,20 @@ const (
 
 // Status is one check on a commit.
 type Status struct {
+	// ID is set by the forge, on the checks that Explain can say more about.
+	ID          int64
 	Name        string
 	State       StatusState
 	Description string
 	URL         string
+	// Summary, in Markdown, and Findings are shown where the forge has room for them. They are not read back.
+	Summary  string
+	Findings []Finding
+}
+
+// Finding is a remark that a check makes on a file.
+type Finding struct {
+	Path, Title, Message string
 }
 
 // Hint is what a webhook says may have changed. The truth is read from the forge afterwards.

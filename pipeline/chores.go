@@ -32,7 +32,8 @@ const (
 	retargetPulls   chore = "retarget pull requests"
 	pushLayers      chore = "push the stack"
 	openPull        chore = "open a pull request"
-	markLayers      chore = "link pull requests and set statuses"
+	linkPulls       chore = "link the pull requests"
+	markLayers      chore = "set a status"
 	answerFixes     chore = "answer a review"
 	closeEmptyPulls chore = "close an empty pull request"
 	pruneBranches   chore = "delete merged branches"
@@ -65,6 +66,7 @@ var forgeChores = map[chore]action{
 	retargetPulls:   (*Session).retargetPulls,
 	pushLayers:      (*Session).pushLayers,
 	openPull:        (*Session).openPull,
+	linkPulls:       (*Session).linkPulls,
 	markLayers:      (*Session).markLayers,
 	answerFixes:     (*Session).answerFixes,
 	closeEmptyPulls: (*Session).closeEmptyPulls,

@@ -192,6 +192,7 @@ func failingLayer(r *run.Run) *stack.Layer {
 // publishLayers gives the forge its writes in the order that is safe: retarget, push, open, and only then delete.
 func (c *conductor) publishLayers() {
 	s := &c.Stack
+	_, unlinked := s.Unlinked()
 	for _, need := range []struct {
 		what chore
 		due  bool
@@ -199,7 +200,8 @@ func (c *conductor) publishLayers() {
 		{retargetPulls, len(s.Mistargeted()) > 0},
 		{pushLayers, len(s.Publishable(c.Passed)) > 0},
 		{openPull, unopened(s) != nil},
-		{markLayers, slices.ContainsFunc(s.Open(), func(l *stack.Layer) bool { return unlinked(s, l) != 0 || unmarked(c.Run, l) })},
+		{linkPulls, unlinked},
+		{markLayers, slices.ContainsFunc(s.Open(), func(l *stack.Layer) bool { return unmarked(c.Run, l) })},
 		{closeEmptyPulls, slices.ContainsFunc(s.Layers, leftOpen)},
 		{pruneBranches, len(s.Prunable()) > 0},
 	} {
@@ -217,14 +219,6 @@ func unopened(s *stack.Stack) *stack.Layer {
 		}
 	}
 	return nil
-}
-
-// unlinked returns the pull request below the layer's, if the layer's does not depend on it yet.
-func unlinked(s *stack.Stack, l *stack.Layer) forge.Number {
-	if _, lower := s.Target(l); l.Pull.Number != 0 && lower != l.Above {
-		return lower
-	}
-	return 0
 }
 
 // unmarked reports whether the layer's head has a gate's result and no status that shows it.

@@ -118,9 +118,8 @@ func (s *Session) openPull(ctx context.Context) error {
 		l.Pull = forge.Pull{Number: number}
 		return s.observe(ctx)
 	}
-	base, _ := r.Stack.Target(l)
 	body := key.Mark(report.Pull(r, l))
-	l.Pull, err = s.CreatePull(ctx, forge.PullDraft{Head: l.Branch, Base: base, Title: report.Title(l.Title), Body: body})
+	l.Pull, err = s.CreatePull(ctx, forge.PullDraft{Head: l.Branch, Base: r.Stack.Target(l), Title: report.Title(l.Title), Body: body})
 	r.Review(l.Number).BodyDigest = run.DigestOf(body)
 	return err
 }
@@ -129,16 +128,17 @@ func statusDigest(l *stack.Layer, gate *run.Gate) run.Digest {
 	return run.DigestOf(string(l.Remote), report.GateLine(gate))
 }
 
-// markLayers makes each pull request depend on the one below, and shows the gate's result on its head.
+func (s *Session) linkPulls(ctx context.Context) error {
+	chain, _ := s.Run.Stack.Unlinked()
+	how, err := s.Stack(ctx, chain)
+	s.Run.Stack.RecordLink(chain, how)
+	return err
+}
+
+// markLayers shows the gate's result on each layer's head.
 func (s *Session) markLayers(ctx context.Context) error {
 	r := s.Run
 	for _, l := range r.Stack.Open() {
-		if lower := unlinked(&r.Stack, l); lower != 0 {
-			if err := s.Stack(ctx, lower, l.Pull.Number); err != nil {
-				return err
-			}
-			l.Above = lower
-		}
 		if !unmarked(r, l) {
 			continue
 		}

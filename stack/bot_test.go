@@ -107,7 +107,7 @@ func (w *world) step() bool {
 		err = w.publish(ready)
 	case unopened >= 0:
 		l := k.Open()[unopened]
-		base, _ := k.Target(l)
+		base := k.Target(l)
 		l.Pull = w.create(l.Branch, base)
 	case leftOpen >= 0:
 		l := k.Layers[leftOpen]

@@ -33,6 +33,7 @@ func (k *Keeper) Observe(ctx context.Context) error {
 			return err
 		}
 	}
+	landing := k.Landing
 	for _, l := range k.Open() {
 		if l.Pull.State == forge.PullMerged {
 			if err := k.merged(ctx, l); err != nil {
@@ -43,7 +44,7 @@ func (k *Keeper) Observe(ctx context.Context) error {
 		}
 	}
 	k.Stale = k.Stale || !k.Settled()
-	return nil
+	return k.awaitForge(ctx, k.Landing != landing)
 }
 
 func (k *Keeper) followTrunk(ctx context.Context, tip git.ID) error {

@@ -14,8 +14,7 @@ import (
 // Mistargeted lists the open pull requests whose base is not the layer below.
 func (s *Stack) Mistargeted() []*Layer {
 	return slices.DeleteFunc(s.Open(), func(l *Layer) bool {
-		target, _ := s.Target(l)
-		return l.Pull.State != forge.PullOpen || l.Pull.Base == target
+		return l.Pull.State != forge.PullOpen || l.Pull.Base == s.Target(l) || !s.Awaiting.IsZero()
 	})
 }
 
@@ -23,11 +22,11 @@ func (s *Stack) Mistargeted() []*Layer {
 // push, because in the other order the forge takes approvals to be stale.
 func (k *Keeper) Retarget(ctx context.Context) error {
 	for _, l := range k.Mistargeted() {
-		target, _ := k.Target(l)
+		target := k.Target(l)
 		if err := k.Pulls.Retarget(ctx, l.Pull.Number, target); err != nil {
 			return err
 		}
-		l.Pull.Base = target
+		l.Pull.Base, l.Pull.Stacked, k.Linked = target, false, nil
 	}
 	return nil
 }

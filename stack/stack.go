@@ -30,6 +30,11 @@ type Stack struct {
 	Landing git.ID `json:"landing,omitempty"`
 	// Layers go from the bottom up.
 	Layers []*Layer `json:"layers,omitempty"`
+	// Linked lists the pull requests that were last linked on the forge, and Stacking says how.
+	Linked   []forge.Number `json:"linked,omitempty"`
+	Stacking forge.Stacking `json:"stacking,omitempty"`
+	// Awaiting is when a merge from a native stack was seen, until the forge has restacked the rest.
+	Awaiting time.Time `json:"awaiting,omitzero"`
 	// Stale means that the proposed revisions are out of date.
 	Stale    bool      `json:"stale,omitempty"`
 	Conflict *Conflict `json:"conflict,omitempty"`
@@ -77,8 +82,6 @@ type Layer struct {
 	Offered Revision `json:"offered,omitzero"`
 	// Former lists the layer's pull requests that ended without landing it.
 	Former []forge.Number `json:"former,omitempty"`
-	// Above is the pull request on which Pull was last made to depend.
-	Above forge.Number `json:"above,omitempty"`
 
 	// EmptySince is when the layer's change was first found to be below it already.
 	EmptySince time.Time `json:"empty_since,omitzero"`
@@ -122,7 +125,7 @@ func (l *Layer) Outdated() bool {
 // Reopen gives up the layer's pull request, so that it gets a new one.
 func (l *Layer) Reopen() {
 	l.Former = append(l.Former, l.Pull.Number)
-	l.Pull, l.Offered, l.Above = forge.Pull{}, Revision{}, 0
+	l.Pull, l.Offered = forge.Pull{}, Revision{}
 }
 
 // Open lists the layers that are not retired, from the bottom up.
@@ -177,23 +180,23 @@ func (s *Stack) Tip() git.ID {
 // Settled reports whether the forge's account of the stack agrees with itself.
 // During a merge it does not: the trunk moves and the branch goes before the pull request is marked.
 func (s *Stack) Settled() bool {
-	return !slices.ContainsFunc(s.Open(), func(l *Layer) bool {
+	return s.Awaiting.IsZero() && !slices.ContainsFunc(s.Open(), func(l *Layer) bool {
 		return !l.EmptySince.IsZero() || (l.Pull.State == forge.PullOpen && l.Remote == "")
 	})
 }
 
-// Target returns the branch that an open layer's pull request should be merged into, and that branch's pull request.
-func (s *Stack) Target(layer *Layer) (branch string, pull forge.Number) {
-	branch = s.Trunk
+// Target returns the branch that an open layer's pull request should be merged into.
+func (s *Stack) Target(layer *Layer) string {
+	branch := s.Trunk
 	for _, l := range s.Open() {
 		if l == layer {
 			break
 		}
 		if l.Remote != "" {
-			branch, pull = l.Branch, l.Pull.Number
+			branch = l.Branch
 		}
 	}
-	return branch, pull
+	return branch
 }
 
 // FollowTrunk moves the floor to the trunk's tip.

@@ -53,7 +53,8 @@ func mergesStacks(t *testing.T, s subject) {
 	middle := s.openPull(t, "shop-1-L2", "shop-1-L1")
 	upper := s.openPull(t, "shop-1-L3", "shop-1-L2")
 	for range 2 {
-		check(t, s.repo.Stack(ctx, lower.Number, middle.Number))
+		_, err := s.repo.Stack(ctx, forge.Chain{Trunk: Trunk, Pulls: []forge.Number{lower.Number, middle.Number}})
+		check(t, err)
 	}
 	merge := func(pull *forge.Pull) {
 		s.Host.Merge(pull.Number)

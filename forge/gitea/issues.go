@@ -77,3 +77,9 @@ func (r *repo) Close(ctx context.Context, n forge.Number) error {
 	_, resp, err := r.api(ctx).EditIssue(r.owner, r.name, int64(n), sdk.EditIssueOption{State: new(sdk.StateClosed)})
 	return explain("close "+n.String(), resp, err)
 }
+
+// Parent finds none, because Gitea has no sub-issues.
+func (r *repo) Parent(context.Context, forge.Number) (forge.Issue, error) { return forge.Issue{}, nil }
+
+// AddChild leaves it to the child's text to name its parent.
+func (r *repo) AddChild(context.Context, forge.Number, forge.Number) error { return nil }

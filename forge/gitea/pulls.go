@@ -58,7 +58,12 @@ func (r *repo) Retarget(ctx context.Context, n forge.Number, base string) error 
 	return explain("retarget pull request "+n.String(), resp, err)
 }
 
-// Stack uses a dependency, with which Gitea refuses to merge upper while lower is open.
-func (r *repo) Stack(ctx context.Context, lower, upper forge.Number) error {
-	return r.AddBlocker(ctx, upper, lower)
+// Stack uses dependencies, with which Gitea refuses to merge a pull request while the one below is open.
+func (r *repo) Stack(ctx context.Context, chain forge.Chain) (forge.Stacking, error) {
+	for i, upper := range chain.Pulls[1:] {
+		if err := r.AddBlocker(ctx, upper, chain.Pulls[i]); err != nil {
+			return "", err
+		}
+	}
+	return forge.Ordered, nil
 }

@@ -90,3 +90,6 @@ func (r *repo) RequestReview(ctx context.Context, n forge.Number, reviewer forge
 	}
 	return explain("ask for a review of "+n.String(), resp, err)
 }
+
+// Reply does nothing, because Gitea's API has no call for it before 1.27.
+func (r *repo) Reply(context.Context, forge.Number, int64, string) error { return nil }

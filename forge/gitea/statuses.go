@@ -50,3 +50,6 @@ func (r *repo) SetStatus(ctx context.Context, commit git.ID, status forge.Status
 	})
 	return explain("set a status on "+commit.Short(), resp, err)
 }
+
+// Explain has nothing to add to a status's description.
+func (r *repo) Explain(context.Context, forge.Status) (string, error) { return "", nil }
