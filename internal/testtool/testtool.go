@@ -1,6 +1,6 @@
-// Package testtool finds the real programs that tests run against. They come
-// from the project's own folder and never from PATH, so that a test cannot
-// start a developer's own agent by accident.
+// Package testtool finds the real programs and files that tests run against.
+// They come from the project's own folder and never from PATH, so that a test
+// cannot start a developer's own agent by accident.
 package testtool
 
 import (
@@ -16,13 +16,25 @@ var start, _ = os.Getwd()
 // test is skipped, except in CI, where a skip would hide the gap.
 func Path(tb testing.TB, name string) string {
 	tb.Helper()
-	path := filepath.Join(moduleRoot(tb), ".tools", "bin", name)
+	return find(tb, "bin", name, name)
+}
+
+// File returns the file of this name in .tools/share: "api.github.com.json" or
+// "webhooks-examples.json". If it is missing the test stops as with [Path].
+func File(tb testing.TB, name string) string {
+	tb.Helper()
+	return find(tb, "share", name, "github-description")
+}
+
+func find(tb testing.TB, folder, name, tool string) string {
+	tb.Helper()
+	path := filepath.Join(moduleRoot(tb), ".tools", folder, name)
 	if _, err := os.Stat(path); err != nil {
 		stop := tb.Skipf
 		if os.Getenv("CI") != "" {
 			stop = tb.Fatalf
 		}
-		stop("%s is missing: fetch it with `scripts/tools.sh %s`", name, name)
+		stop("%s is missing: fetch it with `scripts/tools.sh %s`", name, tool)
 	}
 	return path
 }
