@@ -23,10 +23,10 @@ func (l *look) readBlockers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var open []run.Blocker
+	var open []run.Ref
 	for _, issue := range linked {
 		if issue.Open {
-			open = append(open, l.blocker(issue.Repo, issue.Number))
+			open = append(open, l.ref(issue.Repo, issue.Number))
 		}
 	}
 	for _, named := range l.namedBlockers(r.Spec.Document, spec.Read(l.issue.Body)) {
@@ -44,32 +44,32 @@ func (l *look) readBlockers(ctx context.Context) error {
 	return nil
 }
 
-func (l *look) blocker(repo string, n forge.Number) run.Blocker {
+func (l *look) ref(repo string, n forge.Number) run.Ref {
 	if strings.EqualFold(repo, l.repo.name) {
 		repo = ""
 	}
-	return run.Blocker{Repo: repo, Number: n}
+	return run.Ref{Repo: repo, Number: n}
 }
 
 // namedBlockers lists the issues on this forge that the documents name, each once.
-func (l *look) namedBlockers(documents ...spec.Document) []run.Blocker {
+func (l *look) namedBlockers(documents ...spec.Document) []run.Ref {
 	here, err := url.Parse(l.issue.URL)
 	if err != nil {
 		here = &url.URL{}
 	}
-	var named []run.Blocker
-	add := func(b run.Blocker) {
-		if b != (run.Blocker{Number: l.issue.Number}) && !slices.Contains(named, b) {
+	var named []run.Ref
+	add := func(b run.Ref) {
+		if b != (run.Ref{Number: l.issue.Number}) && !slices.Contains(named, b) {
 			named = append(named, b)
 		}
 	}
 	for _, document := range documents {
 		for _, n := range document.BlockedBy {
-			add(run.Blocker{Number: forge.Number(n)})
+			add(run.Ref{Number: forge.Number(n)})
 		}
 		for _, ref := range document.BlockedByRefs {
 			if ref.Host == "" || strings.EqualFold(ref.Host, here.Host) {
-				add(l.blocker(ref.Repo, forge.Number(ref.Number)))
+				add(l.ref(ref.Repo, forge.Number(ref.Number)))
 			}
 		}
 	}

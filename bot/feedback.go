@@ -79,7 +79,7 @@ func (l *look) openFeedback(ctx context.Context, reviews []forge.Review) ([]run.
 		trusted, err := l.judge.Trusts(ctx, author)
 		if point.Author = author.Login; err != nil {
 			failure = err
-		} else if trusted && strings.TrimSpace(point.Text) != "" {
+		} else if trusted && !l.wrote(author, point.Text) && strings.TrimSpace(point.Text) != "" {
 			points = append(points, point)
 		}
 	}
@@ -89,7 +89,7 @@ func (l *look) openFeedback(ctx context.Context, reviews []forge.Review) ([]run.
 		}
 		for _, comment := range review.Comments {
 			if !comment.Resolved {
-				add(comment.Author, run.Point{ID: fmt.Sprint("inline ", comment.ID), Path: comment.Path, Line: comment.Line, Text: comment.Body})
+				add(comment.Author, run.Point{ID: fmt.Sprint("inline ", comment.ID), Inline: comment.ID, Path: comment.Path, Line: comment.Line, Text: comment.Body})
 			}
 		}
 	}

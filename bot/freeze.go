@@ -47,12 +47,15 @@ func (l *look) freeze(ctx context.Context, path string) (frozen run.Spec, err er
 		frozen.LastComment = l.comments[len(l.comments)-1].ID
 	}
 	frozen.Document = spec.Read(frozen.Text)
+	if n := len(frozen.Document.Criteria); n > run.MaxCriteria {
+		return frozen, pipeline.SpecError{Cause: fmt.Errorf("the spec has %d criteria, and the limit is %d", n, run.MaxCriteria)}
+	}
 	return frozen, nil
 }
 
 func (l *look) specInThread(ctx context.Context) (run.Spec, error) {
 	for _, comment := range slices.Backward(l.comments) {
-		if comment.Author.Login.Is(l.self) || !spec.IsSpecComment(comment.Body) {
+		if l.wrote(comment.Author, comment.Body) || !spec.IsSpecComment(comment.Body) {
 			continue
 		}
 		if trusted, err := l.judge.Trusts(ctx, comment.Author); err != nil || trusted {
@@ -68,7 +71,7 @@ func (l *look) specInThread(ctx context.Context) (run.Spec, error) {
 func (l *look) notes(ctx context.Context, after forge.CommentID) ([]run.Note, error) {
 	var notes []run.Note
 	for _, comment := range l.comments {
-		if comment.ID <= after {
+		if comment.ID <= after || l.wrote(comment.Author, comment.Body) {
 			continue
 		}
 		trusted, err := l.judge.Trusts(ctx, comment.Author)

@@ -21,7 +21,7 @@ import (
 type look struct {
 	*pipeline.Session
 	repo     *repository
-	self     forge.Login
+	self     forge.User
 	judge    *trust.Judge
 	issue    forge.Issue
 	comments []forge.Comment
@@ -61,7 +61,7 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 	if err != nil {
 		return err
 	}
-	l.self, l.judge = self.Login, trust.NewJudge(l.Repo, self.Login, l.repo.trusted)
+	l.self, l.judge = self, trust.NewJudge(l.Repo, self, l.repo.trusted)
 	if l.issue, err = l.Issue(ctx, n); errors.Is(err, forge.ErrNotFound) {
 		// The issue was deleted, unless it is the whole repository that the bot cannot see.
 		if _, err = l.Describe(ctx); err == nil {
@@ -92,10 +92,15 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 
 // marked returns the issue's key, if the bot filed it.
 func (l *look) marked() report.Key {
-	if l.issue.Author.Login.Is(l.self) {
+	if l.issue.Author.Login.Is(l.self.Login) {
 		return report.KeyOf(l.issue.Body)
 	}
 	return ""
+}
+
+// wrote reports whether a comment is the bot's own. On an account that a person shares, only the marker tells.
+func (l *look) wrote(author forge.User, body string) bool {
+	return author.Login.Is(l.self.Login) && (!l.self.Shared || report.KeyOf(body) != "")
 }
 
 func (l *look) heldBy() config.Label {
@@ -192,7 +197,7 @@ func (l *look) eachCommand(ctx context.Context, on forge.Number, comments []forg
 			l.Thread.Comments = map[forge.Number]forge.CommentID{}
 		}
 		l.Thread.Comments[on] = comment.ID
-		if comment.Author.Login.Is(l.self) || comment.Created.Before(l.repo.progress.FirstSeen) {
+		if l.wrote(comment.Author, comment.Body) || comment.Created.Before(l.repo.progress.FirstSeen) {
 			continue
 		}
 		cmd, _ := parse(comment.Body)

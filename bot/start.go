@@ -133,6 +133,10 @@ func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 	} else if err != nil {
 		return false, err
 	}
+	epic, err := l.Parent(ctx, l.issue.Number)
+	if err != nil {
+		return false, err
+	}
 	if last := l.Run; !last.Live() {
 		l.Run = &run.Run{ID: run.NewID(), Ordinal: 1, Since: t.at, Settings: l.settings}
 		if last != nil {
@@ -140,6 +144,9 @@ func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 		}
 	}
 	l.Run.Issue = run.Issue{Number: l.issue.Number, Title: l.issue.Title, URL: l.issue.URL}
+	if epic.Number != 0 {
+		l.Run.Issue.Epic = new(l.ref(epic.Repo, epic.Number))
+	}
 	l.Run.Replan(frozen)
 	return true, nil
 }

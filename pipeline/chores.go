@@ -26,7 +26,7 @@ const (
 
 // These write to the forge, so the state is saved before each.
 const (
-	fileTickets     chore = "file the tickets"
+	fileTicket      chore = "file a ticket"
 	closeObsolete   chore = "close the old plan's tickets"
 	closeTickets    chore = "close tickets"
 	retargetPulls   chore = "retarget pull requests"
@@ -60,7 +60,7 @@ var localChores = map[chore]action{
 }
 
 var forgeChores = map[chore]action{
-	fileTickets:     (*Session).fileTickets,
+	fileTicket:      (*Session).fileTicket,
 	closeObsolete:   (*Session).closeObsolete,
 	closeTickets:    (*Session).closeTickets,
 	retargetPulls:   (*Session).retargetPulls,

@@ -16,9 +16,9 @@ func (c *conductor) wavesBuilt() bool {
 	if len(c.Obsolete) > 0 {
 		c.do(closeObsolete)
 	}
-	unfiled := slices.ContainsFunc(c.Tasks, func(t *run.Task) bool { return t.Ticket == 0 })
+	unfiled := slices.ContainsFunc(c.Tasks, (*run.Task).Unfiled)
 	if unfiled {
-		c.do(fileTickets)
+		c.do(fileTicket)
 	}
 	wave := c.CurrentWave()
 	switch {

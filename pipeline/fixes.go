@@ -84,6 +84,9 @@ func (s *Session) answerFixes(ctx context.Context) error {
 				return err
 			}
 		}
+		if err := s.answerThreads(ctx, f); err != nil {
+			return err
+		}
 		var asked []forge.Login
 		for _, point := range f.Points {
 			if point.Author == "" || slices.Contains(asked, point.Author) {
@@ -97,4 +100,31 @@ func (s *Session) answerFixes(ctx context.Context) error {
 		f.Answered = true
 	}
 	return nil
+}
+
+// answerThreads repeats each answer to an inline comment in that comment's thread.
+func (s *Session) answerThreads(ctx context.Context, f *run.Fix) error {
+	if !slices.ContainsFunc(f.Points, func(p run.Point) bool { return p.Inline != 0 }) {
+		return nil
+	}
+	self, err := s.Self(ctx)
+	if err != nil {
+		return err
+	}
+	reviews, err := s.Reviews(ctx, f.Pull)
+	posted := map[report.Key]bool{}
+	for _, review := range reviews {
+		for _, comment := range review.Comments {
+			if comment.Author.Login.Is(self.Login) {
+				posted[report.KeyOf(comment.Body)] = true
+			}
+		}
+	}
+	for i, point := range f.Points {
+		key := report.Key(fmt.Sprintf("%s:%s:%d", s.Run.ID, f.Key(), point.Inline))
+		if err == nil && point.Inline != 0 && !posted[key] {
+			err = unlessGone(s.Repo.Reply(ctx, f.Pull, point.Inline, key.Mark(report.Answer(s.Run, f, i))))
+		}
+	}
+	return err
 }

@@ -3,11 +3,8 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"wavestack/forge"
-	"wavestack/internal/git"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/stack"
@@ -38,31 +35,6 @@ func (s *Session) observe(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// readChecks records the checks that fail on a layer's head, except our own and those that fail on the trunk too.
-func (s *Session) readChecks(ctx context.Context, l *stack.Layer) error {
-	statuses, err := s.Statuses(ctx, l.Remote)
-	failing := slices.DeleteFunc(statuses, func(c forge.Status) bool { return c.State != forge.StatusFailed || c.Name == gateStatus })
-	for _, commit := range slices.Compact([]git.ID{s.Run.Stack.TrunkTip, s.Run.Stack.Floor}) {
-		if err != nil || len(failing) == 0 {
-			break
-		}
-		var trunk []forge.Status
-		trunk, err = s.Statuses(ctx, commit)
-		failing = slices.DeleteFunc(failing, func(check forge.Status) bool {
-			return slices.ContainsFunc(trunk, func(c forge.Status) bool { return c.Name == check.Name && c.State == forge.StatusFailed })
-		})
-	}
-	review := s.Run.Review(l.Number)
-	review.Failing, review.FailingAt = nil, l.Remote
-	for _, check := range failing {
-		review.Failing = append(review.Failing, run.Point{
-			ID:   fmt.Sprintf("check %s %s", check.Name, l.Remote),
-			Text: fmt.Sprintf("The check %q failed: %s\n%s", check.Name, check.Description, check.URL),
-		})
-	}
-	return err
 }
 
 func (s *Session) withKeeper(ctx context.Context, do func(*stack.Keeper, context.Context) error) error {
@@ -108,12 +80,12 @@ func (s *Session) pruneBranches(ctx context.Context) error {
 
 func (s *Session) openPull(ctx context.Context) error {
 	r, l := s.Run, unopened(&s.Run.Stack)
-	filed, err := s.ownIssues(ctx)
+	key := report.PullKey(r, l)
+	number, err := s.filed(ctx, key)
 	if err != nil {
 		return err
 	}
-	key := report.PullKey(r, l)
-	if number, found := filed[key]; found {
+	if number != 0 {
 		// It may have been merged by now, which only a whole look can follow up.
 		l.Pull = forge.Pull{Number: number}
 		return s.observe(ctx)
@@ -143,7 +115,10 @@ func (s *Session) markLayers(ctx context.Context) error {
 			continue
 		}
 		gate := r.Gates[l.Tree]
-		status := forge.Status{Name: gateStatus, State: forge.StatusPassed, Description: report.GateLine(gate), URL: r.Issue.URL}
+		status := forge.Status{
+			Name: gateStatus, State: forge.StatusPassed, Description: report.GateLine(gate), URL: r.Issue.URL,
+			Summary: report.GateSummary(r, l), Findings: report.Findings(r, l),
+		}
 		if !gate.Passed() {
 			status.State = forge.StatusFailed
 		}

@@ -29,6 +29,9 @@ func (w *worker) judge(ctx context.Context) error {
 		if r.Settings.Readiness == config.Infer {
 			verdict.Derived = slices.DeleteFunc(judgement.Derived, func(text string) bool { return strings.TrimSpace(text) == "" })
 		}
+		if len(verdict.Derived) > run.MaxCriteria {
+			return &agent.Failure{Cause: fmt.Errorf("%d criteria were derived, and the limit is %d", len(verdict.Derived), run.MaxCriteria)}
+		}
 		if len(verdict.Derived)+len(verdict.Gaps) == 0 {
 			verdict.Gaps = []run.Finding{{
 				Where: "The whole spec", Problem: "It has no acceptance criteria.",

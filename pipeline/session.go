@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"wavestack/forge"
 	"wavestack/internal/git"
+	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
 )
@@ -18,16 +20,18 @@ type Session struct {
 	*Repository
 	*store.State
 	lease store.Lease
+	// own holds what the run had filed when the session first asked.
+	own map[report.Key]forge.Number
 }
 
 // Open starts a session.
 func (r *Repository) Open(ctx context.Context, lease store.Lease) (*Session, error) {
 	state, err := r.Store.Load(ctx, lease)
-	return &Session{r, state, lease}, err
+	return &Session{Repository: r, State: state, lease: lease}, err
 }
 
 // maxActions ends a session in which a chore fails to settle, which would be a bug.
-const maxActions = 1000
+const maxActions = 5000
 
 // Advance does all that the run is ready for, and shows people where it stands.
 func (s *Session) Advance(ctx context.Context) error {

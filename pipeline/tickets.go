@@ -3,58 +3,62 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"wavestack/forge"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 )
 
-// ownIssues finds what the run has filed by its markers, so that nothing is filed twice after a crash.
-func (s *Session) ownIssues(ctx context.Context) (map[report.Key]forge.Number, error) {
+// filed finds a ticket or a pull request by its marker, so that none is filed twice
+// after a crash or a lost reply. Either ends the session, so one look serves all of it.
+func (s *Session) filed(ctx context.Context, key report.Key) (forge.Number, error) {
+	if s.own != nil {
+		return s.own[key], nil
+	}
 	self, err := s.Self(ctx)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	issues, err := s.Updated(ctx, s.Run.Since, self.Login)
-	own := map[report.Key]forge.Number{}
+	if err != nil {
+		return 0, err
+	}
+	s.own = map[report.Key]forge.Number{}
 	for _, issue := range issues {
 		if issue.Author.Login.Is(self.Login) {
-			own[report.KeyOf(issue.Body)] = issue.Number
+			s.own[report.KeyOf(issue.Body)] = issue.Number
 		}
 	}
-	return own, err
+	return s.own[key], nil
 }
 
-// fileTickets goes in the order of the waves, so that each ticket can name its blockers.
-func (s *Session) fileTickets(ctx context.Context) error {
+// fileTicket files the next ticket, whose blockers all have theirs. One at a
+// time keeps a forge that spaces its writes from holding up finished steps.
+func (s *Session) fileTicket(ctx context.Context) error {
 	r := s.Run
+	t := r.Tasks[slices.IndexFunc(r.Tasks, (*run.Task).Unfiled)]
 	if len(r.Tasks) == 1 {
-		r.Tasks[0].Ticket = r.Issue.Number
+		t.Ticket = r.Issue.Number
 		return nil
 	}
-	filed, err := s.ownIssues(ctx)
-	if err != nil {
-		return err
+	key := report.TicketKey(r, t)
+	number, err := s.filed(ctx, key)
+	if err == nil && number == 0 {
+		var ticket forge.Issue
+		ticket, err = s.CreateIssue(ctx, report.Title(t.Title), key.Mark(report.Ticket(r, t)), label(r.Settings.Labels, r.Settings.Labels.Ticket))
+		number = ticket.Number
 	}
-	for _, t := range r.Tasks {
-		if t.Ticket != 0 {
-			continue
-		}
-		key := report.TicketKey(r, t)
-		if t.Ticket = filed[key]; t.Ticket == 0 {
-			ticket, err := s.CreateIssue(ctx, report.Title(t.Title), key.Mark(report.Ticket(r, t)), label(r.Settings.Labels, r.Settings.Labels.Ticket))
-			if err != nil {
-				return err
-			}
-			t.Ticket = ticket.Number
-		}
-		for _, need := range t.Needs {
-			if err := s.AddBlocker(ctx, t.Ticket, r.Task(need).Ticket); err != nil {
-				return err
-			}
+	if err == nil {
+		err = s.AddChild(ctx, r.Issue.Number, number)
+	}
+	for _, need := range t.Needs {
+		if err == nil {
+			err = unlessGone(s.AddBlocker(ctx, number, r.Task(need).Ticket))
 		}
 	}
-	return nil
+	t.Ticket = number
+	return err
 }
 
 func (s *Session) closeTickets(ctx context.Context) error {

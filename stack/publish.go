@@ -90,7 +90,7 @@ func keepTip(l *Layer) git.Update {
 
 // Prunable lists the retired layers whose branches can go: nothing stands on them any more.
 func (s *Stack) Prunable() []*Layer {
-	if s.Stale || len(s.Mistargeted()) > 0 || slices.ContainsFunc(s.Open(), (*Layer).Outdated) {
+	if s.Stale || !s.Settled() || len(s.Mistargeted()) > 0 || slices.ContainsFunc(s.Open(), (*Layer).Outdated) {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(s.Layers), func(l *Layer) bool {

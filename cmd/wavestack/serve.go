@@ -68,7 +68,9 @@ func serve(ctx context.Context, file string, log *slog.Logger) error {
 	}
 	forges := map[string]forge.Forge{}
 	for name, f := range settings.Forges {
-		forges[name] = gitea.New(f.URL, f.Token.Value(), f.WebhookSecret.Value())
+		if forges[name], err = newForge(f); err != nil {
+			return fmt.Errorf("forges.%s: %w", name, err)
+		}
 	}
 	b, err := bot.New(ctx, p, forges)
 	if err != nil {
@@ -93,6 +95,10 @@ func serve(ctx context.Context, file string, log *slog.Logger) error {
 		return err
 	}
 	return nil
+}
+
+func newForge(f config.Forge) (forge.Forge, error) {
+	return gitea.New(f.URL, f.Token.Value(), f.WebhookSecret.Value()), nil
 }
 
 func newSandbox(ctx context.Context, settings *config.Server, log *slog.Logger) (*sandbox.Sandbox, error) {

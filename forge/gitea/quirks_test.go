@@ -75,7 +75,8 @@ func stackOrder(t *testing.T, s *site) {
 	ctx, h := t.Context(), s.newRepo(t)
 	repo := s.adapter(s.bot).Repo(h.repo.FullName())
 	lower, upper := openPull(t, h, repo, "lower", forgetest.Trunk), openPull(t, h, repo, "upper", "lower")
-	check(t, repo.Stack(ctx, lower, upper))
+	_, err := repo.Stack(ctx, forge.Chain{Trunk: forgetest.Trunk, Pulls: []forge.Number{lower, upper}})
+	check(t, err)
 	if err := h.repo.Merge(ctx, int64(upper), sdk.MergeStyleSquash, false); err == nil {
 		t.Error("the upper layer was merged first")
 	}

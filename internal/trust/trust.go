@@ -32,13 +32,13 @@ type AccessReader interface {
 // Judge remembers its answers, so it should last for one look at an issue and no longer.
 type Judge struct {
 	repo   AccessReader
-	self   forge.Login
+	self   forge.User
 	listed []forge.Login
 	known  map[forge.Login]Standing
 }
 
 // NewJudge returns a judge for one repository. self is the bot's own account.
-func NewJudge(repo AccessReader, self forge.Login, listed []forge.Login) *Judge {
+func NewJudge(repo AccessReader, self forge.User, listed []forge.Login) *Judge {
 	return &Judge{repo, self, listed, map[forge.Login]Standing{}}
 }
 
@@ -48,7 +48,7 @@ var botName = regexp.MustCompile(`(?i)(^bot$|[-_.]bot$|\[bot\]$|^(renovate|depen
 // Standing says where the user stands.
 func (j *Judge) Standing(ctx context.Context, user forge.User) (Standing, error) {
 	switch {
-	case user.Bot, user.Login.Is(j.self):
+	case user.Bot, user.Login.Is(j.self.Login) && !j.self.Shared:
 		return Bot, nil
 	case slices.ContainsFunc(j.listed, user.Login.Is):
 		return Trusted, nil

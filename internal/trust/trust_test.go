@@ -38,7 +38,7 @@ func TestStanding(t *testing.T) {
 		{"a name that merely ends in bot is a person's", forge.User{Login: "talbot"}, forge.CanWrite, trust.Trusted},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			judge := trust.NewJudge(&answer{access: test.access}, "builder", listed)
+			judge := trust.NewJudge(&answer{access: test.access}, forge.User{Login: "builder"}, listed)
 			if got, err := judge.Standing(t.Context(), test.user); err != nil || got != test.want {
 				t.Errorf("Standing = %v, %v; want %v", got, err, test.want)
 			}
@@ -51,7 +51,7 @@ func TestStanding(t *testing.T) {
 
 func TestAnAnswerIsRememberedButAFaultIsNot(t *testing.T) {
 	repo := &answer{forge.CanWrite, forge.ErrUnavailable}
-	judge, ada := trust.NewJudge(repo, "builder", nil), forge.User{Login: "ada"}
+	judge, ada := trust.NewJudge(repo, forge.User{Login: "builder"}, nil), forge.User{Login: "ada"}
 	if trusted, err := judge.Trusts(t.Context(), ada); trusted || !errors.Is(err, forge.ErrUnavailable) {
 		t.Errorf("during the fault: %t, %v", trusted, err)
 	}
@@ -59,5 +59,13 @@ func TestAnAnswerIsRememberedButAFaultIsNot(t *testing.T) {
 		if trusted, err := judge.Trusts(t.Context(), ada); !trusted || err != nil {
 			t.Errorf("with the forge giving %v: %t, %v", repo.err, trusted, err)
 		}
+	}
+}
+
+func TestAPersonWhoSharesTheBotsAccountIsJudgedLikeAnyOther(t *testing.T) {
+	ada := forge.User{Login: "ada", Shared: true}
+	standing, err := trust.NewJudge(&answer{access: forge.CanWrite}, ada, nil).Standing(t.Context(), forge.User{Login: "Ada"})
+	if err != nil || standing != trust.Trusted {
+		t.Errorf("got %v, %v, want Trusted", standing, err)
 	}
 }

@@ -5,38 +5,16 @@
 package report
 
 import (
-	"embed"
 	"fmt"
 	"regexp"
 	"strings"
-	"text/template"
 	"time"
 
+	"wavestack/forge"
 	"wavestack/internal/markdown"
-	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
 	"wavestack/stack"
 )
-
-//go:embed templates/*.md
-var files embed.FS
-
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"line":       line,
-	"cell":       func(text string) string { return inCell(line(text)) },
-	"inCell":     inCell,
-	"paragraphs": paragraphs,
-	"code":       code,
-	"clip":       markdown.Clip,
-	"shown":      func(items int) int { return min(items, longestList) },
-	"more":       more,
-	"output":     output,
-	"indent":     markdown.Indent,
-	"count":      count,
-	"gate":       gateSentence,
-	"graphLabel": graphLabel,
-	"size":       plan.SizeOf,
-}).ParseFS(files, "templates/*.md"))
 
 // view is what a template is filled in from: the run, and the part of it that the text is about.
 type view struct {
@@ -44,17 +22,9 @@ type view struct {
 	Own   *run.Task
 	Layer *stack.Layer
 	Work  *run.Fix
+	Index int
 	News  []run.Park
 	Now   time.Time
-}
-
-// render panics if a template does not fit its data, which the golden tests would show.
-func render[Data any](name string, data Data) string {
-	var text strings.Builder
-	if err := templates.ExecuteTemplate(&text, name, data); err != nil {
-		panic(err)
-	}
-	return markdown.Tidy(text.String())
 }
 
 // A forge looks for keywords in the rendered text, so emphasis does not hide one.
@@ -86,17 +56,22 @@ func Cancelled(r *run.Run) string { return render("cancelled", view{Run: r}) }
 
 // Emptied says why a pull request that has nothing left to merge is closed.
 func Emptied(r *run.Run, l *stack.Layer) string {
-	return defuse(render("emptied", view{Run: r, Layer: l}))
+	return fit(defuse, "emptied", view{Run: r, Layer: l})
 }
 
 // Pull is the body of a layer's pull request.
 func Pull(r *run.Run, l *stack.Layer) string {
-	return defuse(render("pull.md", view{Run: r, Layer: l}))
+	return fit(defuse, "pull.md", view{Run: r, Layer: l})
 }
 
 // Answers says what a fix did about each of its points.
 func Answers(r *run.Run, f *run.Fix) string {
-	return defuse(render("answers.md", view{Run: r, Work: f}))
+	return fit(defuse, "answers.md", view{Run: r, Work: f})
+}
+
+// Answer is what a fix did about the point at one index, for that point's thread.
+func Answer(r *run.Run, f *run.Fix, index int) string {
+	return fit(defuse, "answer", view{Run: r, Work: f, Index: index})
 }
 
 // Resolution is the closing comment.
@@ -135,4 +110,23 @@ func GateLine(gate *run.Gate) string {
 		return "Passed on the second run: flaky"
 	}
 	return "The repository's checks passed"
+}
+
+// GateSummary is the longer account of a layer's gate that a check run holds.
+func GateSummary(r *run.Run, l *stack.Layer) string { return render("gate", view{Run: r, Layer: l}) }
+
+// Findings lists the files in a layer that deserve a reviewer's second look.
+func Findings(r *run.Run, l *stack.Layer) []forge.Finding {
+	var findings []forge.Finding
+	for _, t := range (view{Run: r, Layer: l}).LayerTasks() {
+		for _, grant := range t.Work.Granted {
+			findings = append(findings, forge.Finding{Path: grant.Path, Title: "Outside the plan", Message: "The agent's reason: " + markdown.Clip(600, grant.Reason)})
+		}
+	}
+	for _, resolved := range r.Review(l.Number).Resolved {
+		for _, file := range resolved.Files {
+			findings = append(findings, forge.Finding{Path: file, Title: "A conflict was resolved", Message: "The agent's account: " + markdown.Clip(600, resolved.Summary)})
+		}
+	}
+	return findings[:min(len(findings), 50)]
 }

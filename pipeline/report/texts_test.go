@@ -17,13 +17,16 @@ type sample struct{ name, text string }
 
 func (say story) statuses() []sample {
 	waiting := in(say.frozen(), run.Waiting)
-	waiting.Blockers = []run.Blocker{{Number: 7}, {Repo: "o/lib", Number: 8}}
+	waiting.Blockers = []run.Ref{{Number: 7}, {Repo: "o/lib", Number: 8}}
 	big := say.planned()
 	big.Tasks[0].Files = slices.Repeat([]string{"a"}, 11)
 	parked := in(say.started(), run.Parked)
 	parked.Running, parked.Tasks[0].Failures, parked.Tasks[1].Blocked = nil, run.Tries, "Which?"
 	parked.Parks = []run.Park{{Cause: run.TaskFailed, Subject: "001"}, {Cause: run.TaskBlocked, Subject: "002"}}
+	loose := say.landed(0)
+	loose.Issue.Epic, loose.Stack.Stacking = &run.Ref{Repo: "o/plans", Number: 3}, forge.Loose
 	return []sample{
+		{"in an epic, with no native stack", report.Status(loose)},
 		{string(run.Waiting), report.Status(waiting)},
 		{string(run.Judging), report.Status(say.frozen())},
 		{string(run.Refused), report.Status(say.refused())},
@@ -118,6 +121,8 @@ func (say story) answers() []sample {
 	r.Stack.Shipped = map[stack.ChangeKey]git.ID{pushed.Key(): commit("9")}
 	return []sample{
 		{"pushed", report.Answers(r, pushed)},
+		{"in a thread", report.Answer(r, pushed, 0)},
+		{"in a thread, declined", report.Answer(r, pushed, 1)},
 		{"nothing changed", report.Answers(r, &run.Fix{Number: 2, Points: points[1:2], Work: &run.Work{}})},
 	}
 }

@@ -9,7 +9,15 @@ import (
 	"wavestack/pipeline/run"
 )
 
-func line(text string) string { return markdown.Line(markdown.Clip(600, text)) }
+func (r room) line(text string) string { return markdown.Line(markdown.Clip(min(600, int(r)), text)) }
+
+// verbatim continues a list item with the text as it was written, if there is room.
+func (r room) verbatim(text string) string {
+	if len(text) > int(r) {
+		return r.line(text)
+	}
+	return markdown.Indent(text)
+}
 
 func code(text string) string { return markdown.Code(markdown.Clip(200, text)) }
 
@@ -17,8 +25,8 @@ func inCell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
 
 var emptyLine = regexp.MustCompile(`\n\s*\n`)
 
-func paragraphs(text string) string {
-	parts := emptyLine.Split(markdown.Clip(8<<10, strings.TrimSpace(text)), -1)
+func (r room) paragraphs(text string) string {
+	parts := emptyLine.Split(markdown.Clip(min(8<<10, 20*int(r)), strings.TrimSpace(text)), -1)
 	for i, part := range parts {
 		parts[i] = markdown.Line(part)
 	}
@@ -28,27 +36,27 @@ func paragraphs(text string) string {
 var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // output shows the start of a failure, which names it, and the end, which has its cause.
-func output(text string) string {
+func (r room) output(text string) string {
 	const head, tail = 3, 30
 	lines := strings.Split(strings.TrimSpace(terminalCodes.ReplaceAllString(text, "")), "\n")
 	if len(lines) > head+tail+1 {
 		lines = append(append(lines[:head:head], "…"), lines[len(lines)-tail:]...)
 	}
 	for i, line := range lines {
-		lines[i] = markdown.Clip(600, line)
+		lines[i] = markdown.Clip(min(600, int(r)), line)
 	}
 	return markdown.Fence(strings.Join(lines, "\n"))
 }
 
-// longestList keeps a body within a forge's limit, however much a model lists.
-const longestList = 20
+// shown is how many items of a model's list are shown.
+func (r room) shown(items int) int { return min(items, 20, int(r)/20) }
 
 // more is the last item of a list that was cut.
-func more(items int) string {
-	if items <= longestList {
+func (r room) more(items int) string {
+	if items == r.shown(items) {
 		return ""
 	}
-	return fmt.Sprintf("\n- and %d more", items-longestList)
+	return fmt.Sprintf("\n- and %d more", items-r.shown(items))
 }
 
 func count(n int, thing string) string {

@@ -75,9 +75,11 @@ const (
 type Point struct {
 	ID     string      `json:"id"`
 	Author forge.Login `json:"author,omitempty"`
-	Path   string      `json:"path,omitempty"`
-	Line   int         `json:"line,omitempty"`
-	Text   string      `json:"text"`
+	// Inline is the comment in whose thread the point is answered, if it has one.
+	Inline int64  `json:"inline,omitempty"`
+	Path   string `json:"path,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Text   string `json:"text"`
 }
 
 // Answer is an agent's word on one point.

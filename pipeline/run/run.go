@@ -44,7 +44,7 @@ type Run struct {
 	// Notes is what trusted users wrote after the spec was frozen, up to the last resume.
 	Notes []Note `json:"notes,omitempty"`
 	// Blockers lists the open issues that the run waits for.
-	Blockers []Blocker `json:"blockers,omitempty"`
+	Blockers []Ref `json:"blockers,omitempty"`
 
 	// SetUp is set once Settings, Guidance and the stack's trunk have been read.
 	SetUp    bool              `json:"set_up,omitempty"`
@@ -99,15 +99,17 @@ type Issue struct {
 	Number forge.Number `json:"number"`
 	Title  string       `json:"title"`
 	URL    string       `json:"url"`
+	// Epic is the issue that this one is a part of, if any.
+	Epic *Ref `json:"epic,omitempty"`
 }
 
-// Blocker is an issue that must close first. Repo is empty for the run's own repository.
-type Blocker struct {
+// Ref names another issue. Repo is empty for the run's own repository.
+type Ref struct {
 	Repo   string       `json:"repo,omitempty"`
 	Number forge.Number `json:"number"`
 }
 
-func (b Blocker) String() string { return b.Repo + b.Number.String() }
+func (r Ref) String() string { return r.Repo + r.Number.String() }
 
 // Phase says in a word where a run stands.
 type Phase string

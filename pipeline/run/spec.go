@@ -14,6 +14,9 @@ import (
 // MaxSpec is the size in bytes of the largest spec that a run takes.
 const MaxSpec = 256 << 10
 
+// MaxCriteria is as many as one comment can list.
+const MaxCriteria = 300
+
 // Spec is the frozen text that governs a run.
 type Spec struct {
 	Text string `json:"text"`

@@ -88,6 +88,9 @@ type Task struct {
 	Work     *Work  `json:"work,omitempty"`
 }
 
+// Unfiled reports whether the task has no ticket yet.
+func (t *Task) Unfiled() bool { return t.Ticket == 0 }
+
 // Stuck reports whether the task needs a person.
 func (t *Task) Stuck() bool { return t.Work == nil && (t.Spent() || t.Blocked != "") }
 

@@ -1,0 +1,65 @@
+package report
+
+import (
+	"embed"
+	"strings"
+	"sync"
+	"text/template"
+
+	"wavestack/internal/markdown"
+	"wavestack/pipeline/plan"
+)
+
+//go:embed templates/*.md
+var files embed.FS
+
+// maxBody leaves room for a marker below the 65,536 characters that GitHub takes.
+const maxBody = 64_000
+
+// room is the most bytes that one piece of other people's text may fill.
+type room int
+
+const ample room = maxBody
+
+// editions holds the templates with ever less room. A body that is too long is
+// made again with shorter texts, so that it loses words and never a criterion.
+var editions = sync.OnceValue(func() (all []*template.Template) {
+	for _, r := range []room{ample, 400, 120, 40, 12} {
+		all = append(all, template.Must(template.New("").Funcs(template.FuncMap{
+			"line":       r.line,
+			"cell":       func(text string) string { return inCell(r.line(text)) },
+			"inCell":     inCell,
+			"paragraphs": r.paragraphs,
+			"verbatim":   r.verbatim,
+			"code":       code,
+			"clip":       markdown.Clip,
+			"shown":      r.shown,
+			"more":       r.more,
+			"output":     r.output,
+			"count":      count,
+			"gate":       gateSentence,
+			"graphLabel": graphLabel,
+			"size":       plan.SizeOf,
+		}).ParseFS(files, "templates/*.md")))
+	}
+	return all
+})
+
+func render[Data any](name string, data Data) string {
+	return fit(func(text string) string { return text }, name, data)
+}
+
+// fit returns the longest edition that a forge takes, once it is finished. It
+// panics if a template does not fit its data, which the golden tests would show.
+func fit[Data any](finish func(string) string, name string, data Data) (body string) {
+	for _, edition := range editions() {
+		var text strings.Builder
+		if err := edition.ExecuteTemplate(&text, name, data); err != nil {
+			panic(err)
+		}
+		if body = finish(markdown.Tidy(text.String())); len(body) <= maxBody {
+			break
+		}
+	}
+	return markdown.Clip(maxBody, body)
+}
