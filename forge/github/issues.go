@@ -1,0 +1,101 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	sdk "github.com/google/go-github/v62/github"
+
+	"wavestack/forge"
+)
+
+func issueOf(issue *sdk.Issue) forge.Issue {
+	owner, name := path.Split(issue.GetRepositoryURL())
+	return forge.Issue{
+		Repo:    path.Base(owner) + "/" + name,
+		Number:  forge.Number(issue.GetNumber()),
+		Title:   issue.GetTitle(),
+		Body:    issue.GetBody(),
+		Author:  userOf(issue.User),
+		Labels:  convert(issue.Labels, (*sdk.Label).GetName),
+		Open:    issue.GetState() == "open",
+		IsPull:  issue.IsPullRequest(),
+		URL:     issue.GetHTMLURL(),
+		Updated: issue.GetUpdatedAt().Time,
+	}
+}
+
+func (r *repo) Issue(ctx context.Context, n forge.Number) (forge.Issue, error) {
+	issue, err := r.issue(ctx, n)
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	return issueOf(issue), nil
+}
+
+func (r *repo) issue(ctx context.Context, n forge.Number) (*sdk.Issue, error) {
+	issue, _, err := r.api.Issues.Get(ctx, r.owner, r.name, int(n))
+	if statusOf(err) == http.StatusMovedPermanently { // the issue has moved, or else the whole repository
+		if _, err = r.Describe(ctx); err == nil {
+			err = fmt.Errorf("%w: it was moved to another repository", forge.ErrNotFound)
+		}
+	}
+	return issue, explain("read "+n.String(), err)
+}
+
+// Updated picks the order in which a change between two pages does no harm. Among all issues, the one
+// that is missed is newer than the rest, so the next sweep finds it. Among an author's, none is missed.
+func (r *repo) Updated(ctx context.Context, since time.Time, author forge.Login) ([]forge.Issue, error) {
+	filter := url.Values{"state": {"all"}, "sort": {"updated"}, "direction": {"desc"}}
+	if since.Unix() > 0 {
+		filter.Set("since", since.UTC().Format(time.RFC3339))
+	}
+	if author != "" {
+		filter.Set("sort", "created")
+		filter.Set("direction", "asc")
+		// GitHub does not say that this filter knows Apps, and a miss would have a ticket filed twice.
+		if !strings.HasSuffix(string(author), "[bot]") {
+			filter.Set("creator", string(author))
+		}
+	}
+	listed, err := list[*sdk.Issue](ctx, r, r.path("/issues"), filter)
+	var issues []forge.Issue
+	seen := map[forge.Number]bool{}
+	for _, issue := range convert(listed, issueOf) {
+		if !seen[issue.Number] && (author == "" || author.Is(issue.Author.Login)) {
+			issues, seen[issue.Number] = append(issues, issue), true
+		}
+	}
+	return issues, explain("list the issues", err)
+}
+
+func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.Label) (forge.Issue, error) {
+	names, err := r.labelNames(ctx, label)
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	issue, _, err := r.api.Issues.Create(ctx, r.owner, r.name, &sdk.IssueRequest{Title: &title, Body: &body, Labels: &names})
+	if err != nil {
+		return forge.Issue{}, explain("file an issue", err)
+	}
+	return issueOf(issue), nil
+}
+
+// Close looks first, because GitHub refuses to change the state of a merged pull request.
+func (r *repo) Close(ctx context.Context, n forge.Number) error {
+	issue, err := r.Issue(ctx, n)
+	switch {
+	case err != nil || !issue.Open:
+		return err
+	case issue.IsPull:
+		_, _, err = r.api.PullRequests.Edit(ctx, r.owner, r.name, int(n), &sdk.PullRequest{State: new("closed")})
+	default:
+		_, _, err = r.api.Issues.Edit(ctx, r.owner, r.name, int(n), &sdk.IssueRequest{State: new("closed")})
+	}
+	return explain("close "+n.String(), err)
+}

@@ -1,0 +1,107 @@
+package github
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"wavestack/forge"
+)
+
+// What Explain gives ends up in a brief, so each part of it is kept short.
+const (
+	maxOutputPart = 8 << 10
+	maxLogEnd     = 16 << 10
+)
+
+// Explain does without a log that has expired or is out of reach: the check's own output is still worth having.
+func (r *repo) Explain(ctx context.Context, status forge.Status) (string, error) {
+	if status.ID == 0 {
+		return "", nil
+	}
+	run, _, err := r.api.Checks.GetCheckRun(ctx, r.owner, r.name, status.ID)
+	if err != nil {
+		return "", explain("read the check "+status.Name, err)
+	}
+	parts := convert([]string{run.Output.GetTitle(), run.Output.GetSummary(), run.Output.GetText()},
+		func(part string) string { return clip(strings.TrimSpace(part), maxOutputPart) })
+	if run.App.GetSlug() == "github-actions" { // whose jobs have the ids of their check runs
+		switch end, err := r.jobLogEnd(ctx, run.GetID()); {
+		case ctx.Err() != nil:
+			return "", ctx.Err()
+		case errors.Is(err, forge.ErrUnavailable):
+			return "", err
+		case err != nil:
+			parts = append(parts, fmt.Sprintf("The job's log is missing (%v).", err))
+		case end != "":
+			parts = append(parts, "The end of the job's log:", end)
+		}
+	}
+	return strings.Join(slices.Compact(slices.DeleteFunc(parts, func(part string) bool { return part == "" })), "\n\n"), nil
+}
+
+func (r *repo) jobLogEnd(ctx context.Context, job int64) (string, error) {
+	resp, err := r.call(ctx, http.MethodGet, r.path("/actions/jobs/%d/logs", job), nil, nil)
+	if statusOf(err) != http.StatusFound {
+		return "", explain("find it", err)
+	}
+	address, err := resp.Location()
+	if err == nil {
+		var end string
+		if end, err = r.download(ctx, address.String()); err == nil {
+			return end, nil
+		}
+	}
+	return "", explain("download it", err)
+}
+
+// download goes round the login: the address is signed, and its host must not see the token.
+func (r *repo) download(ctx context.Context, address string) (string, error) {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return "", err
+	}
+	resp, err := (&http.Client{Transport: r.transport.network, Timeout: requestTimeout}).Do(req)
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		return "", &refusal{resp.StatusCode, http.StatusText(resp.StatusCode)}
+	}
+	var end tail
+	_, err = io.Copy(&end, resp.Body)
+	return end.String(), err
+}
+
+// tail keeps the last bytes that are written to it.
+type tail struct {
+	kept []byte
+	cut  bool
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.kept = append(t.kept, p...)
+	if extra := len(t.kept) - maxLogEnd; extra > 0 {
+		t.kept, t.cut = slices.Delete(t.kept, 0, extra), true
+	}
+	return len(p), nil
+}
+
+// logNoise is the time at the start of each line, and colours.
+var logNoise = regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*m|\r`)
+
+// String starts at a whole line.
+func (t *tail) String() string {
+	text := bytes.TrimSpace(t.kept)
+	if _, rest, found := bytes.Cut(text, []byte("\n")); t.cut && found {
+		text = rest
+	}
+	return strings.ToValidUTF8(string(logNoise.ReplaceAll(text, nil)), "")
+}
