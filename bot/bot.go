@@ -76,7 +76,7 @@ func New(ctx context.Context, p *pipeline.Pipeline, forges map[string]forge.Forg
 // check makes sure that the bot can work in the repository, and creates its labels.
 func (r *repository) check(ctx context.Context) error {
 	if _, err := r.Self(ctx); err != nil {
-		return fmt.Errorf("%w: check the url, and that the token has the scopes read:user, write:issue and write:repository", err)
+		return fmt.Errorf("%w: check the url and the login. A Gitea token needs the scopes read:user, read:organization, write:issue and write:repository", err)
 	}
 	if _, err := r.Describe(ctx); err != nil {
 		return fmt.Errorf("%w: check its name, and that the bot's account has write access", err)

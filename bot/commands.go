@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"time"
 
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
@@ -28,7 +27,7 @@ func handlers() []handler {
 		{approve, true, (*look).approve, usage("/build approve", "Runs the plan")},
 		{replan, true, (*look).replan, usage("/build replan [TEXT]", "Plans again, from the newest spec and this feedback. Built waves stay")},
 		{status, false, (*look).status, usage("/build status", "Says where the run stands")},
-		{resume, true, (*look).resume, usage("/build resume", "Goes on with a parked run, and redoes only what is missing")},
+		{resume, false, (*look).resume, usage("/build resume", "Goes on with a parked run, and redoes only what is missing")},
 		{cancel, false, (*look).cancel, usage("/build cancel", "Closes unmerged pull requests and unfinished tickets, and keeps the branches")},
 		{fix, true, (*look).fix, usage("/build fix [TEXT]", "On a pull request of the run: addresses the open review, and this text")},
 		{help, false, (*look).help, usage("/build help", "Shows this table")},
@@ -103,7 +102,11 @@ func (l *look) approve(_ context.Context, req request) error {
 
 func (l *look) resume(ctx context.Context, req request) error {
 	switch r := l.Run; {
-	case r.Phase != run.Parked:
+	case !r.Live() && !r.Stopped():
+		l.answer(req, report.NoRun, "")
+	case r.Stopped() && !l.issue.Open:
+		l.answer(req, report.Stopped, "")
+	case r.Live() && r.Phase != run.Parked:
 		l.answer(req, report.NotParked, "")
 	case l.held != "":
 		l.answer(req, report.Held, string(l.held))
@@ -116,6 +119,9 @@ func (l *look) resume(ctx context.Context, req request) error {
 
 // goOn resumes the run, with what trusted users have written since its spec was frozen.
 func (l *look) goOn(ctx context.Context) (err error) {
+	if l.Run.Stopped() {
+		l.Run.Revive()
+	}
 	l.Run.Resume()
 	l.Run.Notes, err = l.notes(ctx, l.Run.Spec.LastComment)
 	return err
@@ -123,16 +129,15 @@ func (l *look) goOn(ctx context.Context) (err error) {
 
 func (l *look) cancel(ctx context.Context, req request) error {
 	r := l.Run
-	// A run that stopped with its issue has left its tickets and pull requests open.
-	if !r.Live() && (r == nil || r.Ending != run.Abandoned) {
-		l.answer(req, report.NoRun, "")
-		return nil
-	}
-	if !r.Live() { // and people may have merged some since
-		r.Ended = time.Time{}
-		if err := l.Observe(ctx); err != nil {
+	switch {
+	case r.Stopped():
+		r.Revive()
+		if err := l.Observe(ctx); err != nil { // people may have merged something since
 			return err
 		}
+	case !r.Live():
+		l.answer(req, report.NoRun, "")
+		return nil
 	}
 	r.Ending, r.Fault = run.Cancelled, ""
 	l.answer(req, report.Cancelling, "")

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,6 +24,9 @@ func (l *look) readPulls(ctx context.Context) error {
 			continue
 		}
 		comments, err := l.Comments(ctx, n)
+		if errors.Is(err, forge.ErrNotFound) { // it was deleted, which the stack takes as closed
+			continue
+		}
 		if err == nil {
 			err = l.eachCommand(ctx, n, comments, l.obey)
 		}
@@ -46,7 +50,7 @@ func (l *look) layerOf(n forge.Number) *stack.Layer {
 	return nil
 }
 
-// readReviews starts a fix when a trusted user has asked for changes.
+// readReviews starts a fix when a trusted user has asked for changes, by a verdict or by the command in a review.
 func (l *look) readReviews(ctx context.Context, layer *stack.Layer) error {
 	reviews, err := l.Reviews(ctx, layer.Pull.Number)
 	if err != nil {
@@ -63,12 +67,17 @@ func (l *look) readReviews(ctx context.Context, layer *stack.Layer) error {
 		}
 		l.Thread.Reviews, asked = append(l.Thread.Reviews, review.ID), asked || trusted
 	}
-	if !asked {
-		return nil
-	}
 	points, err := l.openFeedback(ctx, reviews)
-	l.Run.Ask(layer.Number, points)
+	taken := l.Run.Review(layer.Number).Taken
+	if asked || slices.ContainsFunc(points, func(p run.Point) bool { return asksForFix(p.Text) && !slices.Contains(taken, p.ID) }) {
+		l.Run.Ask(layer.Number, points)
+	}
 	return err
+}
+
+func asksForFix(text string) bool {
+	cmd, _ := parse(text)
+	return cmd != nil && cmd.verb == fix
 }
 
 // openFeedback collects what trusted users have said in reviews and nobody has resolved. Anyone can reply to an inline comment.
@@ -83,8 +92,8 @@ func (l *look) openFeedback(ctx context.Context, reviews []forge.Review) ([]run.
 			points = append(points, point)
 		}
 	}
-	for _, review := range reviews {
-		if !review.Approves && !review.Dismissed {
+	for i, review := range reviews {
+		if (!review.Approves && stands(review, reviews[i+1:])) || asksForFix(review.Body) {
 			add(review.Author, run.Point{ID: fmt.Sprint("review ", review.ID), Text: review.Body})
 		}
 		for _, comment := range review.Comments {
@@ -94,6 +103,14 @@ func (l *look) openFeedback(ctx context.Context, reviews []forge.Review) ([]run.
 		}
 	}
 	return points, failure
+}
+
+// stands reports whether a review's words still count: it was not withdrawn, or was replaced only by further requests.
+func stands(review forge.Review, later []forge.Review) bool {
+	next := slices.IndexFunc(later, func(r forge.Review) bool {
+		return r.Author.Login.Is(review.Author.Login) && (r.Approves || r.RequestsChanges)
+	})
+	return !review.Dismissed || (next >= 0 && later[next].RequestsChanges && stands(later[next], later[next+1:]))
 }
 
 func (l *look) fix(ctx context.Context, req request) error {

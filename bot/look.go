@@ -119,7 +119,7 @@ func (l *look) followIssue() {
 	if !r.Live() {
 		return
 	}
-	if !l.issue.Open {
+	if !l.issue.Open && !r.AllLanded() { // the last merge may close it by a keyword
 		l.abandon()
 	}
 	r.Hold = nil
@@ -215,9 +215,11 @@ func (l *look) eachCommand(ctx context.Context, on forge.Number, comments []forg
 }
 
 func (l *look) vet(ctx context.Context, req request, do func(context.Context, request) error) error {
-	// The parent's thread reads a layer's comments, so its own must stay quiet until it is merged.
+	// A live run reads the comments on its unmerged layers, and answers them itself.
 	if l.marked().IsLayer() {
-		if pull, err := l.Pull(ctx, req.on); err != nil || pull.State != forge.PullMerged {
+		tended, unknown := l.Store.Watched(ctx, l.Key, store.IssueSubject(req.on))
+		pull, err := l.Pull(ctx, req.on)
+		if err = cmp.Or(unknown, err); err != nil || (tended && pull.State != forge.PullMerged) {
 			return err
 		}
 	}

@@ -47,6 +47,8 @@ func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 	}
 	l.Thread.Labelling = labelling.ID
 	switch r := l.Run; {
+	case r.Stopped():
+		err = l.goOn(ctx)
 	case !r.Live():
 		_, err = l.start(ctx, trigger{key: key, on: n, at: labelling.At})
 	case r.Phase == run.Refused:
@@ -62,6 +64,8 @@ func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 
 func (l *look) build(ctx context.Context, req request) error {
 	switch r := l.Run; {
+	case r.Stopped():
+		l.answer(req, report.Stopped, "")
 	case !l.issue.Open:
 		l.answer(req, report.IssueClosed, "")
 	case l.held != "":

@@ -69,7 +69,7 @@ func (s *Session) resolve(ctx context.Context) error {
 	if err != nil {
 		return unlessGone(err)
 	}
-	resolution := run.Notice{On: issue.Number, Key: fmt.Sprintf("%s:resolution", r.ID), Body: report.Resolution(r, time.Now())}
+	resolution := run.Notice{On: issue.Number, Key: fmt.Sprintf("%s:resolution:%d", r.ID, r.Revivals), Body: report.Resolution(r, time.Now())}
 	if _, err := s.post(ctx, resolution); err != nil {
 		return err
 	}

@@ -65,7 +65,12 @@ func foldDraft(r *run.Run, _ run.Step, o run.Outcome) error {
 	if err := errors.Join(checkSize(r, len(leaves)), plan.CheckCoverage(leaves, idsOf(r.Unowned()), idsOf(r.Criteria()))); err != nil {
 		return err
 	}
-	o.Draft.Type, o.Draft.Title = cmp.Or(o.Draft.Type, "feat"), cmp.Or(strings.TrimSpace(o.Draft.Title), r.Issue.Title)
+	// The title goes into briefs, so the issue's own will do only if it is part of the spec. A stranger may have written it.
+	title := cmp.Or(r.Spec.Document.Title, "build "+r.Issue.Number.String())
+	if r.Spec.TitleLines > 0 {
+		title = r.Issue.Title
+	}
+	o.Draft.Type, o.Draft.Title = cmp.Or(o.Draft.Type, "feat"), cmp.Or(strings.TrimSpace(o.Draft.Title), title)
 	r.Planning.Draft = o.Draft
 	return nil
 }

@@ -79,7 +79,7 @@ func (s *Session) setUp(ctx context.Context) error {
 		settings.Readiness = r.Settings.Readiness
 	}
 	trunk := cmp.Or(settings.Trunk, now.defaultBranch)
-	if len(r.Stack.Layers) > 0 {
+	if len(r.Stack.Layers) > 0 && now.branches[r.Stack.Trunk] != "" { // a stack keeps its trunk, unless that was renamed
 		trunk = r.Stack.Trunk
 	}
 	if settings.Commands, err = now.detect(ctx, trunk, settings.Commands); err != nil {
@@ -93,9 +93,11 @@ func (s *Session) setUp(ctx context.Context) error {
 	if !r.Started() && (tip != r.Start || settings.Commands != r.Settings.Commands) {
 		r.TrunkGate = nil
 	}
-	if len(r.Stack.Layers) == 0 {
-		r.Stack.Trunk, r.Stack.TrunkTip, r.Stack.Floor = trunk, tip, tip
+	if r.Stack.Trunk = trunk; len(r.Stack.Layers) == 0 {
+		r.Stack.TrunkTip, r.Stack.Floor = tip, tip
 		r.Stack.Slug = slug(r, slices.Collect(maps.Keys(now.branches)))
+	} else if err := s.observe(ctx); err != nil { // the park may have kept the stack from being read
+		return err
 	}
 	if !r.Started() || r.Planning.Draft == nil {
 		r.Start = cmp.Or(r.Stack.Tip(), r.Stack.Floor)

@@ -2,6 +2,7 @@ package stack
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,9 +17,13 @@ func (k *Keeper) Observe(ctx context.Context) error {
 		if l.Pull.Number == 0 {
 			continue
 		}
-		var err error
-		if l.Pull, err = k.Pulls.Pull(ctx, l.Pull.Number); err != nil {
+		switch pull, err := k.Pulls.Pull(ctx, l.Pull.Number); {
+		case errors.Is(err, forge.ErrNotFound): // it was deleted
+			l.Pull.State = forge.PullClosed
+		case err != nil:
 			return err
+		default:
+			l.Pull = pull
 		}
 	}
 	tips, err := k.Mirror.Fetch(ctx, k.Remote)

@@ -49,7 +49,7 @@ func briefFor(stage run.Stage, subject string) agent.Brief {
 		{ID: "003", Title: "Add a filter", Files: []string{"filter/", "cmd/flags.go"}},
 		{ID: "004", Title: "Write the manual"},
 	}
-	r.Planning.Draft = &run.Draft{Summary: "A writer of CSV, and a command that uses it.", Tasks: tasks}
+	r.Planning.Draft = &run.Draft{Title: "export to CSV", Summary: "A writer of CSV, and a command that uses it.", Tasks: tasks}
 	for i, wave := range []int{1, 2, 2, 3} {
 		r.Tasks = append(r.Tasks, &run.Task{Leaf: plan.Leaf{Task: tasks[i], Wave: wave}, Owns: r.CriteriaOf(tasks[i])})
 	}

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,17 +37,33 @@ func Detect(given config.Commands, p Project) config.Commands {
 // makeRule matches the targets before a colon, on a line that is no recipe, comment or assignment.
 var makeRule = regexp.MustCompile(`(?m)^\x{feff}?((?:[\w.%/-]|\$[({]\w+[)}])(?:[\w.%/ \t-]|\$[({]\w+[)}])*)::?([^=:]|$)`)
 
+var phonyRule = regexp.MustCompile(`(?m)^\.PHONY\s*:([^#\n]*)`)
+
+// words lists those in the first group of every match.
+func words(pattern *regexp.Regexp, text string) (all []string) {
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		all = append(all, strings.Fields(match[1])...)
+	}
+	return all
+}
+
 func makeCommands(p Project) (commands config.Commands) {
 	names := []string{"GNUmakefile", "makefile", "Makefile"}
 	i := slices.IndexFunc(names, p.has)
 	if i < 0 {
 		return commands
 	}
+	text := p.Read(names[i])
+	rules, phony := words(makeRule, text), words(phonyRule, text)
+	present := slices.DeleteFunc([]string{"verify", "test", "lint"}, func(target string) bool { return !slices.Contains(rules, target) })
+	// Once a change adds a folder called test, make would find that target up to date, and pass with nothing run.
+	force := ""
+	if slices.ContainsFunc(present, func(target string) bool { return !slices.Contains(phony, target) }) {
+		force = fmt.Sprintf(" --eval='.PHONY: %s'", strings.Join(present, " "))
+	}
 	targets := map[string]string{}
-	for _, rule := range makeRule.FindAllStringSubmatch(p.Read(names[i]), -1) {
-		for target := range strings.FieldsSeq(rule[1]) {
-			targets[target] = "make " + target
-		}
+	for _, target := range present {
+		targets[target] = "make " + target + force
 	}
 	return config.Commands{Test: cmp.Or(targets["verify"], targets["test"]), Lint: targets["lint"]}
 }

@@ -27,8 +27,8 @@ func TestEachKindOfProjectGetsItsCommands(t *testing.T) {
 	}{
 		{files{"README.md": ""}, "", "", ""},
 		{files{"go.mod": ""}, "", "go test ./...", "go vet ./..."},
-		{files{"go.mod": "", "Makefile": "lint:\n"}, "", "go test ./...", "make lint"},
-		{files{"go.mod": "", "Makefile": "test:\n"}, "", "make test", ""},
+		{files{"go.mod": "", "Makefile": ".PHONY: lint\nlint:\n"}, "", "go test ./...", "make lint"},
+		{files{"go.mod": "", "Makefile": ".PHONY: test\ntest:\n"}, "", "make test", ""},
 		{files{"go.mod": "", "package.json": scripts, "yarn.lock": ""}, "", "go test ./...", "go vet ./..."},
 		{files{"package.json": scripts}, "", "npm run test", "npm run lint"},
 		{files{"package.json": "\ufeff" + scripts + "\r\n"}, "", "npm run test", "npm run lint"},
@@ -36,7 +36,7 @@ func TestEachKindOfProjectGetsItsCommands(t *testing.T) {
 		{files{"package.json": scripts, "pnpm-lock.yaml": ""}, "pnpm install --frozen-lockfile", "pnpm run test", "pnpm run lint"},
 		{files{"package.json": scripts, "yarn.lock": ""}, "yarn install --frozen-lockfile", "yarn run test", "yarn run lint"},
 		{files{"package.json": scripts, "bun.lock": ""}, "bun install --frozen-lockfile", "bun run test", "bun run lint"},
-		{files{"package.json": scripts, "package-lock.json": "", "Makefile": "test:\n"}, "npm ci", "make test", ""},
+		{files{"package.json": scripts, "package-lock.json": "", "Makefile": ".PHONY: test\ntest:\n"}, "npm ci", "make test", ""},
 		{
 			files{"package.json": `{"scripts": {"test": "jest"}, "devDependencies": {"jest": "1", "//": ["a note"]}}`},
 			"npm install --no-package-lock", "npm run test", "",
@@ -59,8 +59,9 @@ func TestEachKindOfProjectGetsItsCommands(t *testing.T) {
 
 func TestOnlyARuleInAMakefileCounts(t *testing.T) {
 	for want, makefiles := range map[string][]string{
-		"make verify": {"test:\nverify: test\n"},
-		"make test": {
+		"make verify --eval='.PHONY: verify test'": {"test:\nverify: test\n.PHONY: verify\n"},
+		"make verify": {"test:\nverify: test\n.PHONY: verify\r\n.PHONY : all test\n"},
+		"make test --eval='.PHONY: test'": {
 			"test:", "test: build ## Run\n\tgo test\n", "all:\r\n\r\ntest:\r\n\tgo test\r\n", "test :\n", "test::\n", "check\ttest: a\n", "test: ; true\n",
 			"test $(OTHERS): a\n", "$(BIN) test: a\n", "\ufefftest:\n", "# caf\xe9\ntest:\n",
 		},
@@ -75,7 +76,7 @@ func TestOnlyARuleInAMakefileCounts(t *testing.T) {
 			}
 		}
 	}
-	if got := detect(config.Commands{}, files{"GNUmakefile": "test:", "Makefile": "verify:"}).Test; got != "make test" {
+	if got := detect(config.Commands{}, files{"GNUmakefile": ".PHONY: test\ntest:", "Makefile": "verify:"}).Test; got != "make test" {
 		t.Errorf("make reads GNUmakefile first, but got %q", got)
 	}
 }
@@ -85,7 +86,7 @@ func TestTheSettingsComeFirst(t *testing.T) {
 		project     files
 		given, want config.Commands
 	}{
-		{files{"Makefile": "test:\nlint:"}, config.Commands{Test: "t"}, config.Commands{Test: "t", Lint: "make lint"}},
+		{files{"Makefile": ".PHONY: test lint\ntest:\nlint:"}, config.Commands{Test: "t"}, config.Commands{Test: "t", Lint: "make lint"}},
 		{files{"go.mod": ""}, config.Commands{Lint: "l"}, config.Commands{Test: "go test ./...", Lint: "l"}},
 		{files{"package.json": scripts, "package-lock.json": ""}, config.Commands{Test: "t"}, config.Commands{Setup: "npm ci", Test: "t"}},
 		// Another set-up command makes no ~/venv.

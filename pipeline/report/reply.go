@@ -15,6 +15,7 @@ const (
 	OnTicket       Reply = "on-ticket"
 	OnOtherPull    Reply = "on-other-pull"
 	IssueClosed    Reply = "issue-closed"
+	Stopped        Reply = "stopped"
 	Held           Reply = "held"
 	NoRun          Reply = "no-run"
 	AlreadyRunning Reply = "already-running"

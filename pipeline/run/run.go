@@ -83,6 +83,8 @@ type Run struct {
 	// Ending is how the run is to end. It has ended once Ended is set.
 	Ending Ending    `json:"ending,omitempty"`
 	Ended  time.Time `json:"ended,omitzero"`
+	// Revivals counts the times that the run was taken up again after it had stopped.
+	Revivals int `json:"revivals,omitempty"`
 
 	// Phase, Parks and Running are what the conductor last concluded.
 	Phase   Phase  `json:"phase"`

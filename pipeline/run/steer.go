@@ -3,6 +3,7 @@ package run
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -81,3 +82,9 @@ func (r *Run) resumeWave() {
 		}
 	}
 }
+
+// Stopped reports whether the run ended with its issue, and left tickets or pull requests behind.
+func (r *Run) Stopped() bool { return r != nil && !r.Live() && r.Ending == Abandoned && r.Started() }
+
+// Revive makes a stopped run live again.
+func (r *Run) Revive() { r.Ending, r.Ended, r.Revivals = "", time.Time{}, r.Revivals+1 }

@@ -193,6 +193,11 @@ func (r *Run) Landed(t *Task) git.ID {
 // Finished reports whether nothing of the task is left to reach the trunk.
 func (r *Run) Finished(t *Task) bool { return r.Idle(t) || r.Landed(t) != "" }
 
+// AllLanded reports whether every wave is built and every layer is on the trunk.
+func (r *Run) AllLanded() bool {
+	return r.Planning.Adopted && len(r.Waves) == r.LastWave() && r.CurrentWave() == nil && len(r.Stack.Layers) > 0 && len(r.Stack.Open()) == 0
+}
+
 // InMergeOrder returns the tasks in their own order, except that each follows those that it is done after.
 func (r *Run) InMergeOrder(ids ...plan.ID) []*Task {
 	var ordered []*Task

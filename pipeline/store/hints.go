@@ -63,6 +63,12 @@ func (s *Store) FirstWritten(ctx context.Context, repo run.RepoKey, id forge.Com
 	return body, err == nil, err
 }
 
+// Watched reports whether any thread watches the subject.
+func (s *Store) Watched(ctx context.Context, repo run.RepoKey, subject Subject) (watched bool, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT count(*) > 0 FROM watches WHERE repository = $1 AND subject = $2`, repo, subject).Scan(&watched)
+	return watched, err
+}
+
 // Progress says how far back the bot looks in a repository.
 type Progress struct {
 	FirstSeen time.Time
