@@ -19,6 +19,7 @@ import (
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/forge/gitea"
+	"wavestack/forge/github"
 	"wavestack/internal/git"
 	"wavestack/internal/sandbox"
 	"wavestack/pipeline"
@@ -98,7 +99,16 @@ func serve(ctx context.Context, file string, log *slog.Logger) error {
 }
 
 func newForge(f config.Forge) (forge.Forge, error) {
-	return gitea.New(f.URL, f.Token.Value(), f.WebhookSecret.Value()), nil
+	if f.Type == config.Gitea {
+		return gitea.New(f.URL, f.Token.Value(), f.WebhookSecret.Value()), nil
+	}
+	options := github.Options{
+		URL: f.URL, Token: f.Token.Value(), UseGH: f.UseGH, WebhookSecret: f.WebhookSecret.Value(), WriteInterval: f.WriteInterval,
+	}
+	if f.App != nil {
+		options.AppID, options.PrivateKey = f.App.ID, []byte(f.App.PrivateKey.Value())
+	}
+	return github.New(options)
 }
 
 func newSandbox(ctx context.Context, settings *config.Server, log *slog.Logger) (*sandbox.Sandbox, error) {
