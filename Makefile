@@ -1,7 +1,7 @@
 # Each target works alone on a machine that has Go, git and make: what else it
 # needs, scripts/tools.sh fetches into .tools/.
 
-.PHONY: build demo test lint bench
+.PHONY: build demo test test-live lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/wavestack ./cmd/wavestack
@@ -14,8 +14,15 @@ demo:
 # The stories build the program themselves, so a cached result could be stale. On a
 # small machine they may also outlast the default limit of ten minutes.
 test:
-	scripts/tools.sh gitea bwrap claude
+	scripts/tools.sh gitea bwrap claude gh github-description
 	CGO_ENABLED=0 go test -count=1 -timeout 40m ./...
+	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github
+	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github-chained
+
+# Creates and deletes public repositories on a real GitHub account. The variables
+# that name the account are listed in forge/github/live_test.go.
+test-live:
+	CGO_ENABLED=0 go test -count=1 -timeout 2h -v -parallel 1 -run '^TestTheAdapterConformsLive$$' ./forge/github -live
 
 lint:
 	scripts/tools.sh golangci-lint

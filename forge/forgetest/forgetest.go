@@ -33,6 +33,21 @@ type Fixture struct {
 	// Host acts as Maintainer. Stranger has an account but no rights.
 	Host                      Host
 	Bot, Maintainer, Stranger forge.Login
+	Has                       Features
+}
+
+// Features says what to expect where forges differ.
+type Features struct {
+	// App is set if the bot is an application, and has no user's account.
+	App bool
+	// Webhooks is set if the forge can reach a loopback address.
+	Webhooks  bool
+	SubIssues bool
+	Replies   bool
+	// Blockers is how many blockers an issue can have.
+	Blockers int
+	// Stacking is how the forge holds a linear chain together.
+	Stacking forge.Stacking
 }
 
 // Host is what a maintainer does on the forge. A method that cannot do its job fails the test.
@@ -51,6 +66,8 @@ type Host interface {
 	DeleteBranch(name string)
 	// Protect forbids pushes to a branch.
 	Protect(branch string)
+	// Fail reports a failed check on a commit, as a CI service does.
+	Fail(commit git.ID, check string)
 	// Merge squashes a pull request into its base and keeps its branch.
 	Merge(n forge.Number)
 	// Review submits the verdict, the body and the comments of a review.
@@ -67,7 +84,9 @@ type Host interface {
 // Run runs the suite. newFixture is called once for each test, from several at a time.
 func Run(t *testing.T, newFixture func(*testing.T) Fixture) {
 	t.Helper()
-	for _, group := range [][]behaviour{repoBehaviours, issueBehaviours, pullBehaviours, reviewBehaviours, webhookBehaviours} {
+	for _, group := range [][]behaviour{
+		repoBehaviours, issueBehaviours, linkBehaviours, pullBehaviours, stackBehaviours, reviewBehaviours, webhookBehaviours,
+	} {
 		for _, b := range group {
 			t.Run(b.name, func(t *testing.T) {
 				t.Parallel()
@@ -87,6 +106,9 @@ type subject struct {
 	Fixture
 	repo forge.Repo
 }
+
+// bot is the bot as the author of something.
+func (s subject) bot() forge.User { return forge.User{Login: s.Bot, Bot: s.Has.App} }
 
 // pastOnePage is more items than Gitea, or GitHub by default, gives in one reply.
 const pastOnePage = 53

@@ -14,7 +14,6 @@ import (
 var issueBehaviours = []behaviour{
 	{"an issue reads back as it was filed, and closes once", filesAndCloses},
 	{"Updated picks by time and by author", listsUpdated},
-	{"a blocker is linked once", linksBlockers},
 	{"only an edit marks a comment as edited", editsComments},
 	{"a label is created once, added once and removed", labels},
 	{"long lists come back whole", listsWhole},
@@ -29,7 +28,7 @@ func filesAndCloses(t *testing.T, s subject) {
 	filed, err := s.repo.CreateIssue(t.Context(), "Sell pears", body, ticketLabel)
 	check(t, err)
 	want := forge.Issue{
-		Repo: s.Name, Number: filed.Number, Title: "Sell pears", Body: body, Author: forge.User{Login: s.Bot},
+		Repo: s.Name, Number: filed.Number, Title: "Sell pears", Body: body, Author: s.bot(),
 		Labels: []string{ticketLabel.Name}, Open: true, URL: filed.URL,
 	}
 	anyTime := cmpopts.IgnoreFields(forge.Issue{}, "Updated")
@@ -73,30 +72,6 @@ func listsUpdated(t *testing.T, s subject) {
 	equal(t, "after a review and a label", updated(since, ""), []forge.Number{pull, quiet, busy}, anyOrder)
 }
 
-func linksBlockers(t *testing.T, s subject) {
-	ctx := t.Context()
-	first, second := s.Host.OpenIssue("First", ""), s.Host.OpenIssue("Second", "")
-	check(t, s.repo.AddBlocker(ctx, second, first))
-	check(t, s.repo.AddBlocker(ctx, second, first))
-	blockers, err := s.repo.Blockers(ctx, first)
-	check(t, err)
-	equal(t, "the blockers of the first", blockers, nil)
-	for _, open := range []bool{true, false} {
-		blockers, err = s.repo.Blockers(ctx, second)
-		check(t, err)
-		if len(blockers) != 1 || blockers[0].Number != first || blockers[0].Repo != s.Name || blockers[0].Open != open {
-			t.Errorf("blockers = %+v, want %s with Open %t", blockers, first, open)
-		}
-		check(t, s.repo.Close(ctx, first))
-	}
-	check(t, s.repo.AddBlocker(ctx, second, s.Host.OpenIssue("Never done", "")))
-	check(t, s.repo.Unblock(ctx, second))
-	blockers, err = s.repo.Blockers(ctx, second)
-	check(t, err)
-	equal(t, "the blockers that are left", each(blockers, number), []forge.Number{first})
-	check(t, s.repo.Close(ctx, second))
-}
-
 func editsComments(t *testing.T, s subject) {
 	ctx := t.Context()
 	n := s.Host.OpenIssue("Talk", "")
@@ -124,7 +99,7 @@ func editsComments(t *testing.T, s subject) {
 	equal(t, "the reactions", s.Host.Reactions(command), 1)
 	equal(t, "the comments", comments(), []forge.Comment{
 		{ID: command, Author: forge.User{Login: s.Maintainer}, Body: "/build"},
-		{ID: status.ID, Author: forge.User{Login: s.Bot}, Body: fmt.Sprint("Wave ", edits), Edited: true},
+		{ID: status.ID, Author: s.bot(), Body: fmt.Sprint("Wave ", edits), Edited: true},
 	}, byLogin, cmpopts.IgnoreFields(forge.Comment{}, "URL", "Created"))
 }
 
@@ -150,7 +125,7 @@ func labels(t *testing.T, s subject) {
 	check(t, err)
 	maintainer := forge.User{Login: s.Maintainer}
 	equal(t, "the labellings", added, []forge.Labelling{
-		{Label: "Ready", By: maintainer}, {Label: ticketLabel.Name, By: forge.User{Login: s.Bot}}, {Label: "Ready", By: maintainer},
+		{Label: "Ready", By: maintainer}, {Label: ticketLabel.Name, By: s.bot()}, {Label: "Ready", By: maintainer},
 	}, byLogin, cmpopts.IgnoreFields(forge.Labelling{}, "ID", "At"))
 	if len(added) == 3 && (added[0].ID == added[2].ID || added[2].At.IsZero()) {
 		t.Errorf("two addings of one label cannot be told apart: %+v", added)
@@ -177,7 +152,7 @@ func listsWhole(t *testing.T, s subject) {
 	equal(t, "the issues", each(issues, number), append([]forge.Number{parent}, children...), anyOrder)
 	blockers, err := s.repo.Blockers(ctx, parent)
 	check(t, err)
-	equal(t, "the blockers", each(blockers, number), children, anyOrder)
+	equal(t, "the blockers", each(blockers, number), children[:min(len(children), s.Has.Blockers)], anyOrder)
 	listed, err := s.repo.Comments(ctx, parent)
 	check(t, err)
 	equal(t, "the comments", each(listed, func(c forge.Comment) forge.CommentID { return c.ID }), comments)

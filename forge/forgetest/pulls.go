@@ -3,6 +3,8 @@ package forgetest
 import (
 	"testing"
 
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"wavestack/forge"
 )
 
@@ -53,14 +55,16 @@ func mergesStacks(t *testing.T, s subject) {
 	middle := s.openPull(t, "shop-1-L2", "shop-1-L1")
 	upper := s.openPull(t, "shop-1-L3", "shop-1-L2")
 	for range 2 {
-		_, err := s.repo.Stack(ctx, forge.Chain{Trunk: Trunk, Pulls: []forge.Number{lower.Number, middle.Number}})
+		_, err := s.repo.Stack(ctx, forge.Chain{Trunk: Trunk, Pulls: []forge.Number{lower.Number, middle.Number}, Linear: true})
 		check(t, err)
 	}
+	// A native stack may or may not keep what has merged.
+	stackedOrNot := cmpopts.IgnoreFields(forge.Pull{}, "Stacked")
 	merge := func(pull *forge.Pull) {
 		s.Host.Merge(pull.Number)
 		_, _, tips := s.clone(t)
 		pull.State, pull.MergeCommit = forge.PullMerged, tips[pull.Base]
-		equal(t, "the merged pull request", s.pull(t, pull.Number), *pull)
+		equal(t, "the merged pull request", s.pull(t, pull.Number), *pull, stackedOrNot)
 	}
 	merge(&upper) // out of order, into a base that is then deleted
 	merge(&lower)
@@ -75,7 +79,7 @@ func mergesStacks(t *testing.T, s subject) {
 	for _, pull := range []forge.Pull{lower, upper} {
 		check(t, s.repo.Close(ctx, pull.Number))
 		check(t, s.repo.SetPullBody(ctx, pull.Number, "Merged"))
-		equal(t, "a merged pull request that lost a branch", s.pull(t, pull.Number), pull)
+		equal(t, "a merged pull request that lost a branch", s.pull(t, pull.Number), pull, stackedOrNot)
 		equal(t, "its body", s.issue(t, pull.Number).Body, "Merged")
 	}
 }

@@ -19,22 +19,27 @@ var repoBehaviours = []behaviour{
 	{"errors say what kind they are", sortsErrors},
 	{"the remote takes pushes within the forge's rules", pushes},
 	{"each check shows its newest status, however many there are", listsStatuses},
+	{"a failed check can be explained, as far as the forge kept its output", explainsChecks},
 }
 
 func describes(t *testing.T, s subject) {
 	self, err := s.repo.Self(t.Context())
 	check(t, err)
-	if self.Login != s.Bot || self.Email == "" {
+	if self.Login != s.Bot || self.Bot != s.Has.App || self.Email == "" {
 		t.Errorf("Self = %+v, want %s with an address for its commits", self, s.Bot)
 	}
 	info, err := s.repo.Describe(t.Context())
 	check(t, err)
 	equal(t, "the default branch", info.DefaultBranch, Trunk)
 	opens(t, info.URL)
-	for login, want := range map[forge.Login]forge.Access{
-		s.Maintainer: forge.CanWrite, s.Bot: forge.CanWrite, s.Stranger: forge.CannotWrite, "no-such-user": forge.CannotWrite,
+	rights := map[forge.Login]forge.Access{
+		s.Maintainer: forge.CanWrite, s.Stranger: forge.CannotWrite, "no-such-user": forge.CannotWrite,
 		forge.Login(strings.ToUpper(string(s.Maintainer))): forge.CanWrite,
-	} {
+	}
+	if !s.Has.App { // which is no collaborator
+		rights[s.Bot] = forge.CanWrite
+	}
+	for login, want := range rights {
 		access, err := s.repo.Access(t.Context(), login)
 		check(t, err)
 		equal(t, "the access of "+string(login), access, want)
@@ -126,5 +131,27 @@ func listsStatuses(t *testing.T, s subject) {
 	}
 	statuses, err = s.repo.Statuses(ctx, tips[Trunk])
 	check(t, err)
-	equal(t, "the statuses", statuses, want, cmpopts.SortSlices(func(a, b forge.Status) bool { return a.Name < b.Name }))
+	equal(t, "the statuses", statuses, want, cmpopts.IgnoreFields(forge.Status{}, "ID"),
+		cmpopts.SortSlices(func(a, b forge.Status) bool { return a.Name < b.Name }))
+}
+
+func explainsChecks(t *testing.T, s subject) {
+	ctx := t.Context()
+	commit := s.Host.Branch("pears", Trunk)
+	s.Host.Fail(commit, "ci")
+	gate := forge.Status{
+		Name: "gate", State: forge.StatusFailed, Description: "1 test fails", Summary: "`TestPears` fails.",
+		Findings: []forge.Finding{{Path: "pears.txt", Title: "Order", Message: "The second comes last."}},
+	}
+	for range 2 {
+		check(t, s.repo.SetStatus(ctx, commit, gate))
+	}
+	statuses, err := s.repo.Statuses(ctx, commit)
+	check(t, err)
+	equal(t, "the states", each(statuses, func(c forge.Status) forge.StatusState { return c.State }), []forge.StatusState{forge.StatusFailed, forge.StatusFailed})
+	for _, status := range statuses {
+		text, err := s.repo.Explain(ctx, status)
+		check(t, err)
+		equal(t, "whether "+status.Name+" is explained by the summary", strings.Contains(text, gate.Summary), s.Has.App && status.Name == gate.Name)
+	}
 }

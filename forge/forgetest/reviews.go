@@ -12,6 +12,7 @@ import (
 var reviewBehaviours = []behaviour{
 	{"a review comes with its inline comments, and can be asked for again", readsReviews},
 	{"a verdict counts until it is replaced or dismissed", dismissesReviews},
+	{"a reply joins its thread once, where the forge takes replies", replies},
 }
 
 func (s subject) reviews(t *testing.T, n forge.Number) []forge.Review {
@@ -66,4 +67,28 @@ func dismissesReviews(t *testing.T, s subject) {
 
 	s.Host.DismissReview(n, s.reviews(t, n)[3].ID)
 	equal(t, "dismissed by hand", dismissed(), []bool{true, false, true, true})
+}
+
+func replies(t *testing.T, s subject) {
+	n := s.openPull(t, "pears", Trunk).Number
+	inline := func() (all []forge.InlineComment) {
+		for _, review := range s.reviews(t, n) {
+			all = append(all, review.Comments...)
+		}
+		return all
+	}
+	want := []forge.InlineComment{{Author: forge.User{Login: s.Maintainer}, Path: "pears.txt", Line: 2, Body: "Why second?"}}
+	s.Host.Review(n, forge.Review{RequestsChanges: true, Body: "One thing.", Comments: want})
+	// The second answer is to the first, which is itself a reply.
+	for _, answer := range []string{"It follows the first.", "Now it says so."} {
+		comments := inline()
+		for range 2 {
+			check(t, s.repo.Reply(t.Context(), n, comments[len(comments)-1].ID, answer))
+		}
+		if s.Has.Replies {
+			want = append(want, forge.InlineComment{Author: s.bot(), Path: "pears.txt", Line: 2, Body: answer})
+		}
+	}
+	equal(t, "the thread", inline(), want, byLogin, cmpopts.IgnoreFields(forge.InlineComment{}, "ID", "URL"))
+	equal(t, "the verdict is dismissed", s.reviews(t, n)[0].Dismissed, false)
 }

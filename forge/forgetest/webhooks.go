@@ -33,6 +33,9 @@ type inbox struct {
 
 func (s subject) listen(t *testing.T) *inbox {
 	t.Helper()
+	if !s.Has.Webhooks {
+		t.Skip("the forge's webhooks cannot reach this machine")
+	}
 	in := &inbox{subject: s}
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if body, err := io.ReadAll(r.Body); err == nil {
@@ -116,7 +119,7 @@ func hintsAtPulls(t *testing.T, s subject) {
 
 	commit := s.Host.Branch("feature/plums", Trunk)
 	in.expect(t, "a push", onBranch("feature/plums"))
-	check(t, s.repo.SetStatus(t.Context(), commit, forge.Status{Name: "ci", State: forge.StatusFailed}))
+	s.Host.Fail(commit, "ci")
 	in.expect(t, "a status", func(h forge.Hint) bool { return h.Commit == commit })
 	s.Host.DeleteBranch("feature/plums")
 	in.expect(t, "a branch's deletion", onBranch("feature/plums"))

@@ -2,6 +2,7 @@ package gitea_test
 
 import (
 	"crypto/rand"
+	"math"
 	"testing"
 	"testing/fstest"
 
@@ -69,6 +70,7 @@ func TestTheAdapterConforms(t *testing.T) {
 		return forgetest.Fixture{
 			Forge: s.adapter(s.bot), Name: h.repo.FullName(), Host: h,
 			Bot: forge.Login(s.bot.Name), Maintainer: forge.Login(s.owner.Name), Stranger: forge.Login(s.stranger.Name),
+			Has: forgetest.Features{Webhooks: true, Blockers: math.MaxInt, Stacking: forge.Ordered},
 		}
 	})
 }

@@ -83,6 +83,11 @@ func (h host) Protect(branch string) {
 	check(h.t, err)
 }
 
+func (h host) Fail(commit git.ID, name string) {
+	_, _, err := h.api.CreateStatus(h.repo.Owner, h.repo.Name, string(commit), sdk.CreateStatusOption{State: sdk.StatusFailure, Context: name})
+	check(h.t, err)
+}
+
 func (h host) Merge(n forge.Number) {
 	check(h.t, h.repo.Merge(h.t.Context(), int64(n), sdk.MergeStyleSquash, false))
 }

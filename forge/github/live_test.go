@@ -1,0 +1,5 @@
+package github
+
+import "flag"
+
+var live = flag.Bool("live", false, "")
