@@ -104,7 +104,10 @@ func checkRequest(operation *openapi3.Operation, c *call) error {
 	// GitHub reads a body as JSON whatever its declared type.
 	request := c.request.Clone(c.request.Context())
 	request.Header.Set("Content-Type", "application/json")
-	request.Body = io.NopCloser(bytes.NewReader(c.body))
+	request.Body = http.NoBody
+	if len(c.body) > 0 {
+		request.Body = io.NopCloser(bytes.NewReader(c.body))
+	}
 	return openapi3filter.ValidateRequest(request.Context(), &openapi3filter.RequestValidationInput{
 		Request: request, PathParams: c.params,
 		Route:   &routers.Route{Spec: &openapi3.T{}, PathItem: &openapi3.PathItem{}, Operation: operation},
