@@ -103,10 +103,9 @@ func checkRequest(operation *openapi3.Operation, c *call) error {
 	}
 	// GitHub reads a body as JSON whatever its declared type.
 	request := c.request.Clone(c.request.Context())
-	request.Header.Set("Content-Type", "application/json")
-	request.Body = http.NoBody
+	request.Header, request.Body = http.Header{}, io.NopCloser(bytes.NewReader(c.body))
 	if len(c.body) > 0 {
-		request.Body = io.NopCloser(bytes.NewReader(c.body))
+		request.Header.Set("Content-Type", "application/json")
 	}
 	return openapi3filter.ValidateRequest(request.Context(), &openapi3filter.RequestValidationInput{
 		Request: request, PathParams: c.params,
