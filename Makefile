@@ -22,7 +22,7 @@ test:
 # Creates and deletes public repositories on a real GitHub account. The variables
 # that name the account are listed in forge/github/live_test.go.
 test-live:
-	CGO_ENABLED=0 go test -count=1 -timeout 2h -v -parallel 1 -run '^TestTheAdapterConformsLive$$' ./forge/github -live
+	CGO_ENABLED=0 go test -count=1 -timeout 4h -v -parallel 1 -run '^TestTheAdapterConformsLive$$' ./forge/github -live
 
 lint:
 	scripts/tools.sh golangci-lint

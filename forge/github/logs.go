@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	sdk "github.com/google/go-github/v62/github"
+
 	"wavestack/forge"
 )
 
@@ -29,7 +31,11 @@ func (r *repo) Explain(ctx context.Context, status forge.Status) (string, error)
 	if err != nil {
 		return "", explain("read the check "+status.Name, err)
 	}
-	parts := convert([]string{run.Output.GetTitle(), run.Output.GetSummary(), run.Output.GetText()},
+	failures, err := r.failuresOf(ctx, run)
+	if err != nil {
+		return "", explain("read the annotations of "+status.Name, err)
+	}
+	parts := convert([]string{run.Output.GetTitle(), run.Output.GetSummary(), run.Output.GetText(), failures},
 		func(part string) string { return clip(strings.TrimSpace(part), maxOutputPart) })
 	if run.App.GetSlug() == "github-actions" { // whose jobs have the ids of their check runs
 		switch end, err := r.jobLogEnd(ctx, run.GetID()); {
@@ -44,6 +50,21 @@ func (r *repo) Explain(ctx context.Context, status forge.Status) (string, error)
 		}
 	}
 	return strings.Join(slices.Compact(slices.DeleteFunc(parts, func(part string) bool { return part == "" })), "\n\n"), nil
+}
+
+// failuresOf lists the annotations that mark a failure, which are all that some linters print.
+func (r *repo) failuresOf(ctx context.Context, run *sdk.CheckRun) (string, error) {
+	if run.Output.GetAnnotationsCount() == 0 {
+		return "", nil
+	}
+	annotations, err := list[*sdk.CheckRunAnnotation](ctx, r, r.path("/check-runs/%d/annotations", run.GetID()), nil)
+	var lines strings.Builder
+	for _, a := range annotations {
+		if a.GetAnnotationLevel() == "failure" {
+			fmt.Fprintf(&lines, "%s:%d: %s\n", a.GetPath(), a.GetStartLine(), a.GetMessage())
+		}
+	}
+	return lines.String(), err
 }
 
 func (r *repo) jobLogEnd(ctx context.Context, job int64) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -15,6 +16,9 @@ import (
 const webhookSecret = "for the tests"
 
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == "gh-stack" {
+		os.Exit(playExtension(os.Args[1:]))
+	}
 	flag.Parse()
 	home, err := os.MkdirTemp("", "wavestack-home-")
 	if err == nil && !*live {

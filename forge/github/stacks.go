@@ -43,7 +43,11 @@ func (s nativeStack) members() []forge.Number {
 
 // Stack gives Loose for whatever GitHub will not stack, because chained pull requests work without.
 func (r *repo) Stack(ctx context.Context, chain forge.Chain) (forge.Stacking, error) {
-	native, err := r.stack(ctx, chain)
+	pulls, err := r.openPulls(ctx, chain.Pulls)
+	if err != nil {
+		return "", err
+	}
+	native, err := r.stack(ctx, chain, pulls)
 	switch status := statusOf(err); {
 	case native:
 		return forge.Native, nil
@@ -53,13 +57,9 @@ func (r *repo) Stack(ctx context.Context, chain forge.Chain) (forge.Stacking, er
 	return "", err
 }
 
-func (r *repo) stack(ctx context.Context, chain forge.Chain) (native bool, err error) {
-	pulls, err := r.openPulls(ctx, chain.Pulls)
-	if err != nil || len(pulls) == 0 {
-		return false, err
-	}
-	if !chain.Linear || len(pulls) > maxStack { // left in a stack, they could not be merged
-		return false, r.release(ctx, pulls)
+func (r *repo) stack(ctx context.Context, chain forge.Chain, pulls []*pullRequest) (native bool, err error) {
+	if !chain.Linear || len(pulls) == 0 || len(pulls) > maxStack {
+		return false, r.release(ctx, pulls) // a stack with a merge commit could never be merged
 	}
 	want := convert(pulls, func(pull *pullRequest) forge.Number { return forge.Number(pull.GetNumber()) })
 	current, err := r.stackOf(ctx, want[0])
