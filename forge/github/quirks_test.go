@@ -116,3 +116,13 @@ func TestAResolvedThreadCoversItsRepliesOnAnyPage(t *testing.T) {
 	resolved := slices.DeleteFunc(inline(), func(c forge.InlineComment) bool { return !c.Resolved })
 	equal(t, "what is resolved", convert(resolved, func(c forge.InlineComment) string { return c.Body }), []string{"Thing 100", "Done."})
 }
+
+func TestAQueryThatFailsWithA200IsAnError(t *testing.T) {
+	for kind, want := range map[string]error{"RATE_LIMITED": forge.ErrUnavailable, "NOT_FOUND": forge.ErrNotFound} {
+		one := answer{status: 200, body: `[{"id": 1}]`}
+		failure := answer{status: 200, body: fmt.Sprintf(`{"errors": [{"type": %q, "message": "No."}]}`, kind)}
+		_, err := scripted(one, one, failure).repo(t).Reviews(t.Context(), 1)
+		isKind(t, err, want)
+		says(t, err, "read the review threads of #1: GitHub answered: No.")
+	}
+}
