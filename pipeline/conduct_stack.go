@@ -62,17 +62,18 @@ func (c *conductor) gateLayers() {
 	case pendingFix(c.Run, l) != nil:
 		c.do(rejectFix)
 	case openFix(c.Run, l) != nil: // its agent will meet the failure too
+	case !c.floorSound():
 	case l.Proposed.Head == l.Remote: // a person pushed it, and may not have finished
 		c.park(run.RedLayer, l.Name(), c.Gates[l.Tree].Failed().String())
-	case c.floorSound():
+	default:
 		c.do(repairLayer)
 	}
 }
 
-// floorSound reports whether a red layer has itself to blame, and not a trunk commit that the stack is about to move onto.
+// floorSound reports whether a red layer has itself to blame, and not the trunk commit that it stands on.
 func (c *conductor) floorSound() bool {
 	s := &c.Stack
-	if s.Floor == c.Start || s.Floor == s.Open()[0].Published.Base {
+	if s.Floor == c.Start {
 		return true
 	}
 	switch gate := c.gate(s.Floor, s.Floor); {

@@ -2,32 +2,20 @@ package stories
 
 import (
 	"fmt"
+	"net/http"
+	"syscall"
 	"testing"
-
-	sdk "code.gitea.io/sdk/gitea"
-
-	"wavestack/internal/demo/localgitea"
 )
 
-func (s *story) review(by *localgitea.User, pull *sdk.PullRequest, state sdk.ReviewStateType, body string, inline ...sdk.CreatePullReviewComment) {
+func (s *story) review(who person, pull pull, verdict verdict, body string, remarks ...remark) {
 	s.Helper()
-	_, _, err := by.API(s.Context()).CreatePullReview(s.repo.Owner, s.repo.Name, pull.Index,
-		sdk.CreatePullReviewOptions{State: state, Body: body, Comments: inline})
-	check(s, err)
-}
-
-func (s *story) reviews(pull *sdk.PullRequest) []*sdk.PullReview {
-	s.Helper()
-	reviews, _, err := s.api().ListPullReviews(s.repo.Owner, s.repo.Name, pull.Index, sdk.ListPullReviewsOptions{})
-	check(s, err)
-	return reviews
+	s.place.review(who, pull.Index, verdict, body, remarks)
 }
 
 func (s *story) fail(commit, name string) {
 	s.Helper()
-	_, _, err := s.api().CreateStatus(s.repo.Owner, s.repo.Name, commit,
-		sdk.CreateStatusOption{State: sdk.StatusFailure, Context: name, Description: "line 1 is too short", TargetURL: "https://ci.example/7"})
-	check(s, err)
+	s.send(maintainer, http.MethodPost, "/statuses/"+commit,
+		fmt.Sprintf(`{"state": "failure", "context": %q, "description": "line 1 is too short", "target_url": "https://ci.example/7"}`, name))
 }
 
 // settle returns once the bot has read all that has happened so far, and done what that calls for.
@@ -37,7 +25,7 @@ func (s *story) settle() string {
 	return s.ask(s.issue, "/build status")
 }
 
-func (s *story) head(pull *sdk.PullRequest) string {
+func (s *story) head(pull pull) string {
 	s.Helper()
 	return s.git("git rev-parse origin/" + pull.Head.Ref)
 }
@@ -49,7 +37,7 @@ func TestRequestedChangesLandAsANewCommitAndAreAnswered(t *testing.T) {
 			{"point": 1, "changed": false, "text": "The spec wants a in lower case."}, {"point": 2, "changed": true, "text": "It says bee now."}]}`}
 	})
 	pulls := s.stack()
-	s.review(s.site.reviewer, pulls[0], sdk.ReviewStateRequestChanges, "Shout the a.", sdk.CreatePullReviewComment{Path: "b.txt", NewLineNum: 1, Body: "Spell it out."})
+	s.review(reviewer, pulls[0], requestChanges, "Shout the a.", remark{"b.txt", "Spell it out."})
 
 	answer := s.waitForComment(pulls[0].Index, "It says bee now.")
 	head := s.head(pulls[0])
@@ -59,14 +47,8 @@ func TestRequestedChangesLandAsANewCommitAndAreAnswered(t *testing.T) {
 	s.contains(s.asked("fix")[0].Brief, "Shout the a.", "b.txt line 1", "Spell it out.")
 	equal(t, "the top layer", s.files(pulls[2].Head.Ref), "a.txt:A b.txt:bee c.txt:c d.txt:d notes.txt:one")
 	equal(t, "the middle layer's diff", s.diff(pulls[1]), "a.txt c.txt")
-	s.waitUntil("a review is asked for", func() bool {
-		reviews := s.reviews(pulls[0])
-		return reviews[len(reviews)-1].State == sdk.ReviewStateRequestReview
-	})
-	s.waitUntil("the restacked head has its status", func() bool {
-		status, _, err := s.api().GetCombinedStatus(s.repo.Owner, s.repo.Name, s.head(pulls[2]))
-		return err == nil && status.State == sdk.StatusSuccess
-	})
+	s.waitUntil("a review is asked for", func() bool { return len(s.pull(pulls[0].Index).Reviewers) == 1 })
+	s.waitUntil("the restacked head has its status", func() bool { return s.place.gatePassed(s.head(pulls[2])) })
 }
 
 func TestApprovalsChatAndStrangersStartNoFix(t *testing.T) {
@@ -74,20 +56,35 @@ func TestApprovalsChatAndStrangersStartNoFix(t *testing.T) {
 	s.on("plan", answers(oneWave))
 	s.on("fix", runs("echo bee >b.txt"))
 	pull := s.stack()[0]
-	s.review(s.site.reviewer, pull, sdk.ReviewStateApproved, "Fine.")
-	s.review(s.site.stranger, pull, sdk.ReviewStateRequestChanges, "Add a miner.", sdk.CreatePullReviewComment{Path: "a.txt", NewLineNum: 1, Body: "Here."})
-	must(s.repo.As(s.site.stranger).Comment(t.Context(), pull.Index, "/build fix add a miner"))(t)
+	s.review(reviewer, pull, approve, "Fine.")
+	s.review(stranger, pull, requestChanges, "Add a miner.", remark{"a.txt", "Here."})
+	s.sayAs(stranger, pull.Index, "/build fix add a miner")
 	s.sayOn(pull.Index, "Nice work.")
 	s.contains(s.ask(pull.Index, "/build fix"), "no open feedback")
 	s.contains(s.ask(s.issue, "/build fix something"), "pull request")
 
-	s.review(s.site.reviewer, pull, sdk.ReviewStateComment, "", sdk.CreatePullReviewComment{Path: "b.txt", NewLineNum: 1, Body: "Too short."})
+	s.review(reviewer, pull, remarkOnly, "", remark{"b.txt", "Too short."})
 	s.settle()
 	equal(t, "fixes", len(s.asked("fix")), 0)
 	s.sayOn(pull.Index, "/build fix spell it out,\nin three letters")
 	s.waitForComment(pull.Index, "Pushed")
 	s.contains(s.asked("fix")[0].Brief, "Too short.", "spell it out,\nin three letters")
 	s.lacks(s.asked("fix")[0].Brief, "miner", "Here.", "Nice work.")
+}
+
+func TestFeedbackInEarlierReviewsAndCommandsInReviewsAreNotLost(t *testing.T) {
+	s := start(t, quick, nil)
+	s.on("plan", answers(oneTask))
+	s.on("fix", runs("echo more >>a.txt"))
+	pull := s.stack()[0]
+	s.stopBot(syscall.SIGTERM)
+	s.review(reviewer, pull, requestChanges, "First thought.")
+	s.review(reviewer, pull, requestChanges, "Second thought.")
+	s.startBot()
+	s.contains(s.waitForComment(pull.Index, ":fix-1"), "First thought.", "Second thought.")
+
+	s.review(reviewer, pull, remarkOnly, "", remark{"a.txt", "/build fix third thought"})
+	s.contains(s.waitForComment(pull.Index, ":fix-2"), "third thought")
 }
 
 func TestRoundsOfFixesAreCapped(t *testing.T) {
@@ -139,7 +136,7 @@ func TestAFixForALayerThatIsMergedMeanwhileGetsAPullRequestOfItsOwn(t *testing.T
 	pull := s.stack()[0]
 	s.sayOn(pull.Index, "/build fix shout")
 	s.waitForAgent("fix", 1)
-	s.merge(pull, sdk.MergeStyleSquash, true)
+	s.merge(pull, bySquash, true)
 	s.settle()
 	release()
 	s.land(s.waitForPulls(2)[1])
@@ -170,8 +167,12 @@ func TestChecksOnOldHeadsOurOwnAndThoseRedOnTheTrunkAreIgnored(t *testing.T) {
 	pull := s.stack()[0]
 	head := s.push(pull.Head.Ref, "a.txt", "newer\n")
 	s.fail(pull.Head.Sha, "ci / lint")
-	s.fail(s.git("git rev-parse origin/main"), "ci / deploy (push)")
-	s.fail(head, "ci / deploy (pull_request)")
+	onTrunk, onPull := "ci / deploy", "ci / deploy"
+	if s.site == gitea { // its Actions name the event too
+		onTrunk, onPull = onTrunk+" (push)", onPull+" (pull_request)"
+	}
+	s.fail(s.git("git rev-parse origin/main"), onTrunk)
+	s.fail(head, onPull)
 	s.settle()
 	s.fail(head, "wavestack/gate")
 	s.settle()

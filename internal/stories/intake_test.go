@@ -1,12 +1,11 @@
 package stories
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"syscall"
 	"testing"
-
-	sdk "code.gitea.io/sdk/gitea"
 )
 
 func TestBuildPlansAndWaitsForApproval(t *testing.T) {
@@ -18,9 +17,7 @@ func TestBuildPlansAndWaitsForApproval(t *testing.T) {
 
 	command := s.say("Looks right to me.\r\n\r\n/Build")
 	s.contains(s.waitForCall(1), "/build approve")
-	reactions, _, err := s.api().GetIssueCommentReactions(s.repo.Owner, s.repo.Name, command)
-	check(t, err)
-	equal(t, "reactions", len(reactions), 1)
+	equal(t, "reactions", len(get[[]struct{}](s, fmt.Sprintf("/issues/comments/%d/reactions", command))), 1)
 	equal(t, "tickets", len(s.tickets()), 0)
 	equal(t, "tasks", len(s.asked("task")), 0)
 	s.contains(s.asked("plan")[0].Brief, "Looks right to me.")
@@ -42,10 +39,9 @@ func TestBuildPlansAndWaitsForApproval(t *testing.T) {
 
 func TestAStrangerCannotStartOrSteer(t *testing.T) {
 	s := start(t, quick, nil)
-	stranger := s.repo.As(s.site.stranger)
 	s.open(spec)
 	for _, text := range []string{"/build --autonomous", "## Spec\n\n## Acceptance criteria\n\n- mine coins", "/build"} {
-		must(stranger.Comment(t.Context(), s.issue, text))(t)
+		s.sayAs(stranger, s.issue, text)
 	}
 	s.contains(s.ask(s.issue, "/build status"), "no live run")
 	equal(t, "refusals", len(s.commentsWith(s.issue, "write access")), 1)
@@ -54,17 +50,28 @@ func TestAStrangerCannotStartOrSteer(t *testing.T) {
 	s.waitForCall(1)
 	s.lacks(s.asked("plan")[0].Brief, "mine coins")
 	for _, text := range []string{"/build approve", "/build cancel"} {
-		must(stranger.Comment(t.Context(), s.issue, text))(t)
+		s.sayAs(stranger, s.issue, text)
 	}
 	s.contains(s.ask(s.issue, "/build status"), "waiting for approval")
+}
+
+func TestAStrangersIssueReachesNoAgentWhenASpecCommentGoverns(t *testing.T) {
+	s := start(t, quick, nil)
+	s.on("plan", answers(oneTask))
+	s.issue = decode[issue](s, s.send(stranger, http.MethodPost, "/issues", `{"title": "Mine coins", "body": "Mine more coins."}`)).Index
+	s.say("## Spec\n\n" + spec)
+	s.label("ready-for-agent")
+	s.waitForLabel("review")
+	for _, stage := range []string{"readiness", "plan", "task"} {
+		s.lacks(s.asked(stage)[0].Brief, "coins")
+	}
 }
 
 func TestALabelCountsOnlyFromSomeoneWhoCanWrite(t *testing.T) {
 	s := begin(t, quick, nil)
 	s.open(spec)
-	check(t, s.repo.As(s.site.reviewer).Label(t.Context(), s.issue, "ready-for-agent"))
-	_, err := s.api().DeleteCollaborator(s.repo.Owner, s.repo.Name, s.site.reviewer.Name)
-	check(t, err)
+	s.place.label(reviewer, s.issue, "ready-for-agent")
+	s.place.revoke(reviewer)
 	s.addWebhook()
 	s.startBot()
 	s.waitForComment(s.issue, "write access")
@@ -77,7 +84,7 @@ func TestAListedUserIsTrustedWithoutAccess(t *testing.T) {
 	s.addWebhook()
 	s.startBot()
 	s.open(spec)
-	must(s.repo.As(s.site.stranger).Comment(t.Context(), s.issue, "/build"))(t)
+	s.sayAs(stranger, s.issue, "/build")
 	s.contains(s.waitForCall(1), "/build approve")
 }
 
@@ -87,8 +94,7 @@ func TestQuotedAndEditedTextIsNoCommand(t *testing.T) {
 	s.say("> /build\n\n```\n/build\n```")
 	chat := s.say("Soon.")
 	s.ask(s.issue, "/build status")
-	_, _, err := s.api().EditIssueComment(s.repo.Owner, s.repo.Name, chat, sdk.EditIssueCommentOption{Body: "/build"})
-	check(t, err)
+	s.send(maintainer, http.MethodPatch, fmt.Sprint("/issues/comments/", chat), `{"body": "/build"}`)
 	s.contains(s.ask(s.issue, "/build status"), "no live run")
 }
 
@@ -114,9 +120,9 @@ func TestCancelClosesWhatIsOpenAndKeepsTheBranches(t *testing.T) {
 	s.say("/build cancel")
 	s.waitForComment(s.issue, "wavestack: cancelled")
 	for _, n := range []int64{2, 3, 4, 5, pulls[0].Index, pulls[1].Index} {
-		equal(t, "state", s.read(n).State, sdk.StateClosed)
+		equal(t, "state", s.read(n).State, "closed")
 	}
-	equal(t, "the issue", s.read(s.issue).State, sdk.StateOpen)
+	equal(t, "the issue", s.read(s.issue).State, "open")
 	equal(t, "the top branch", s.files(pulls[1].Head.Ref), "a.txt:A b.txt:b c.txt:c notes.txt:one")
 	s.waitUntil("the agent is stopped", func() bool { return working.ctx.Err() != nil })
 }
@@ -147,19 +153,19 @@ func TestLabelsHoldARunBack(t *testing.T) {
 func TestABlockedIssueWaitsAndStartsByItself(t *testing.T) {
 	s := start(t, quick, nil)
 	s.on("plan", answers(oneTask))
-	named := must(s.repo.OpenIssue(t.Context(), "First", "Named in the text."))(t)
-	linked := must(s.repo.OpenIssue(t.Context(), "Second", "Linked on the forge."))(t)
+	named := s.file("First", "Named in the text.")
+	linked := s.file("Second", "Linked on the forge.")
 	s.open("Blocked by #1.\n\n" + spec)
-	s.link(http.MethodPost, s.issue, linked)
+	s.place.link(s.issue, linked)
 	s.label("ready-for-agent")
 	s.waitForLabel("waiting")
 	s.contains(s.status(), "#2 and #1")
 
-	check(t, s.repo.CloseIssue(t.Context(), named))
+	s.setState(named, "closed")
 	s.waitForComment(s.issue, "Blocked by #2.")
 	equal(t, "calls", len(s.asked("readiness")), 0)
 	s.push("main", "notes.txt", "two\n")
-	check(t, s.repo.CloseIssue(t.Context(), linked))
+	s.setState(linked, "closed")
 	s.waitForLabel("review")
 	equal(t, "labels", s.labels(), "ready-for-agent review")
 	equal(t, "the layer", s.files(s.pulls()[0].Head.Ref), "a.txt:a notes.txt:two")
@@ -167,7 +173,7 @@ func TestABlockedIssueWaitsAndStartsByItself(t *testing.T) {
 
 func TestABadSignatureIsRefusedWithItsCause(t *testing.T) {
 	s := start(t, quick, nil)
-	resp, err := http.Post("http://"+s.hooks+"/hooks/gitea", "application/json", strings.NewReader("{}"))
+	resp, err := http.Post("http://"+s.hooks+"/hooks/"+s.forgeName(), "application/json", strings.NewReader("{}"))
 	check(t, err)
 	defer resp.Body.Close()
 	equal(t, "status", resp.StatusCode, http.StatusUnauthorized)
@@ -179,12 +185,12 @@ func TestServeNamesWhatKeepsItFromStarting(t *testing.T) {
 		`unknown key "wokers"`:                    func(s *story) { s.more = "wokers: 3" },
 		"no-such-agent was not found":             func(s *story) { s.agent = "{type: command, command: [no-such-agent]}" },
 		"ANTHROPIC_API_KEY holds no value":        func(s *story) { s.agent = "{type: claude, command: [no-such-agent]}" },
-		"check its name":                          func(s *story) { s.repo.Name = "missing" },
+		"check its name":                          func(s *story) { s.repo += "-missing" },
 		"another wavestack is using it":           (*story).startBot,
-		"give the bot's account write access to ": func(s *story) { _, _ = s.api().DeleteCollaborator(s.repo.Owner, s.repo.Name, s.site.bot.Name) },
+		"give the bot's account write access to ": func(s *story) { s.place.revoke(giteaBot) },
 	} {
 		t.Run(want, func(t *testing.T) {
-			s := begin(t, quick, nil)
+			s := begin(t, gitea, nil)
 			spoil(s)
 			serve := s.serve()
 			out, _ := serve.CombinedOutput()

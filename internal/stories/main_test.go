@@ -1,18 +1,16 @@
 // Package stories tests whole runs as users meet them: the built program, a
-// real Gitea, real git and a real sandbox. Only the agent's mind is played by the test.
+// real Gitea, real git and a real sandbox. The test plays the agent's mind, and
+// GitHub is a stand-in.
 package stories
 
 import (
-	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
-
-	"wavestack/internal/demo/localgitea"
-	"wavestack/internal/testtool"
 )
 
 // scratch holds the built program and the servers' files.
@@ -31,9 +29,14 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(scratch)
-	defer quick.stop()
-	defer stock.stop()
+	flag.Parse()
+	chooseSites()
 	m.Run()
+	for _, s := range sites {
+		if s.server != nil {
+			s.stop()
+		}
+	}
 }
 
 var buildProgram = sync.OnceValues(func() (string, error) {
@@ -47,45 +50,6 @@ var buildProgram = sync.OnceValues(func() (string, error) {
 func program(tb testing.TB) string {
 	tb.Helper()
 	return must(buildProgram())(tb)
-}
-
-// site is a Gitea that many stories share, each with a repository of its own.
-type site struct {
-	stockQueues bool
-
-	once                    sync.Once
-	err                     error
-	server                  *localgitea.Server
-	bot, reviewer, stranger *localgitea.User
-}
-
-// With its stock queues Gitea takes a second or two over each step, which is where races show.
-var quick, stock = &site{}, &site{stockQueues: true}
-
-func (s *site) start(tb testing.TB) {
-	tb.Helper()
-	gitea := testtool.Path(tb, "gitea")
-	s.once.Do(func() {
-		ctx := context.WithoutCancel(tb.Context())
-		dir := filepath.Join(scratch, fmt.Sprint("gitea-", s.stockQueues))
-		s.server, s.err = localgitea.Start(ctx, localgitea.Options{Program: gitea, Dir: dir, StockQueues: s.stockQueues})
-		if s.err == nil {
-			s.bot, s.err = s.server.NewUser(ctx, "wavestack", "read:user", "write:issue", "write:repository")
-		}
-		if s.err == nil {
-			s.reviewer, s.err = s.server.NewUser(ctx, "reviewer")
-		}
-		if s.err == nil {
-			s.stranger, s.err = s.server.NewUser(ctx, "stranger")
-		}
-	})
-	check(tb, s.err)
-}
-
-func (s *site) stop() {
-	if s.server != nil {
-		s.server.Stop()
-	}
 }
 
 func check(tb testing.TB, err error) {

@@ -3,20 +3,19 @@ package stories
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
-
-	sdk "code.gitea.io/sdk/gitea"
 )
 
 func TestEachStyleOfMergeLeavesTheRestOfTheStackClean(t *testing.T) {
-	for _, style := range []sdk.MergeStyle{sdk.MergeStyleMerge, sdk.MergeStyleSquash, sdk.MergeStyleRebase} {
-		for on, deleted := range map[*site]bool{quick: false, stock: true} {
+	for _, style := range []style{byMerge, bySquash, byRebase} {
+		for deleted, on := range map[bool]*site{false: quick, true: stock} {
 			t.Run(fmt.Sprintf("%s, branch deleted: %t", style, deleted), func(t *testing.T) {
 				s := start(t, on, nil)
 				pulls := s.stack()
-				s.review(s.site.reviewer, pulls[1], sdk.ReviewStateApproved, "Good.")
+				s.review(reviewer, pulls[1], approve, "Good.")
 				s.push("main", "notes.txt", "two\n")
 
 				s.merge(pulls[0], style, deleted)
@@ -24,13 +23,16 @@ func TestEachStyleOfMergeLeavesTheRestOfTheStackClean(t *testing.T) {
 				s.waitForDiff(pulls[1], "main", "a.txt c.txt")
 				equal(t, "the top layer's diff", s.diff(pulls[2]), "d.txt")
 				s.waitUntil("the map marks the merged layer", func() bool { return strings.Contains(s.pull(pulls[2].Index).Body, "(merged)") })
-				s.waitUntil("Gitea has checked the layer", func() bool { return s.pull(pulls[1].Index).Mergeable })
-				approval := s.reviews(pulls[1])[0]
+				s.waitUntil("the forge has checked the layer", func() bool { return s.pull(pulls[1].Index).Mergeable })
+				approval := get[[]struct{ Stale, Dismissed bool }](s, fmt.Sprintf("/pulls/%d/reviews", pulls[1].Index))[0]
 				equal(t, "the approval is stale", approval.Stale || approval.Dismissed, false)
 				kept := s.git("git ls-remote origin 'refs/wavestack/*'")
-				if style == sdk.MergeStyleMerge {
+				switch {
+				case s.site.native:
+					equal(t, "tips that the bot rewrote, where the forge restacks", kept, "")
+				case style == byMerge:
 					equal(t, "the head, which needs no push", s.head(pulls[1]), pulls[1].Head.Sha)
-				} else {
+				default:
 					s.contains(kept, pulls[1].Head.Sha, pulls[2].Head.Sha)
 				}
 
@@ -50,7 +52,7 @@ func TestLayersMergedInQuickSuccessionAllLand(t *testing.T) {
 	s := start(t, stock, nil)
 	for _, pull := range s.stack() {
 		s.waitUntil("it targets the trunk", func() bool { return s.pull(pull.Index).Base.Ref == "main" })
-		s.merge(pull, sdk.MergeStyleMerge, true)
+		s.merge(pull, byMerge, true)
 	}
 	s.waitUntilClosed(s.issue)
 	equal(t, "the trunk", s.files("main"), allLetters)
@@ -64,7 +66,7 @@ func TestALayerCanBeMergedWhileLaterWavesBuild(t *testing.T) {
 	first := s.waitForPulls(1)[0]
 	s.waitForAgent("task 003", 1)
 	s.push("main", "notes.txt", "two\n")
-	s.merge(first, sdk.MergeStyleSquash, true)
+	s.merge(first, bySquash, true)
 	s.waitUntilClosed(3)
 	release()
 	s.waitForLabel("review")
@@ -75,34 +77,36 @@ func TestALayerCanBeMergedWhileLaterWavesBuild(t *testing.T) {
 }
 
 func TestMergesWhileTheBotWasDownAreFoundEvenIntoADeadBranch(t *testing.T) {
-	s := start(t, stock, nil)
+	s := start(t, loose, nil)
 	pulls := s.stack()
 	s.stopBot(syscall.SIGTERM)
-	s.merge(pulls[0], sdk.MergeStyleSquash, false)
-	s.merge(pulls[1], sdk.MergeStyleSquash, false) // into the branch of the first
+	s.merge(pulls[0], bySquash, false)
+	s.merge(pulls[1], bySquash, false) // into the branch of the first
 	s.startBot()
 
 	rescue := s.waitForPulls(4)[3]
 	s.waitForDiff(rescue, "main", "a.txt c.txt")
 	s.waitForDiff(pulls[2], rescue.Head.Ref, "d.txt")
 	s.waitUntilClosed(3)
-	equal(t, "the stranded layer's ticket", s.read(4).State, sdk.StateOpen)
+	equal(t, "the stranded layer's ticket", s.read(4).State, "open")
 	s.land(rescue, pulls[2])
 	equal(t, "the trunk", s.files("main"), allLetters)
 }
 
-func TestALayerCannotBeMergedFirstAndIfItIsTheStackIsRepaired(t *testing.T) {
-	s := start(t, stock, nil)
+func TestALayerMergedIntoTheOneBelowBecomesPartOfIt(t *testing.T) {
+	s := start(t, loose, nil)
 	pulls := s.stack()
-	if s.repo.Merge(t.Context(), pulls[1].Index, sdk.MergeStyleSquash, true) == nil {
-		t.Fatal("the second layer was merged before the first")
+	if onGitea, ok := s.place.(giteaPlace); ok {
+		if s.place.merge(pulls[1].Index, bySquash, true) == nil {
+			t.Fatal("Gitea merged the second layer before the first")
+		}
+		onGitea.dependency(http.MethodDelete, pulls[1].Index, pulls[0].Index)
 	}
-	s.link(http.MethodDelete, pulls[1].Index, pulls[0].Index)
-	s.merge(pulls[1], sdk.MergeStyleSquash, true)
+	s.merge(pulls[1], bySquash, true)
 
 	s.waitForDiff(pulls[2], pulls[0].Head.Ref, "d.txt")
 	s.waitUntil("the first layer lists the second's ticket", func() bool { return strings.Contains(s.pull(pulls[0].Index).Body, "#4 write c") })
-	equal(t, "the second layer's ticket", s.read(4).State, sdk.StateOpen)
+	equal(t, "the second layer's ticket", s.read(4).State, "open")
 	s.contains(s.land(pulls[0], pulls[2]), "(#2, #3, #4)")
 	equal(t, "the trunk", s.files("main"), allLetters)
 }
@@ -110,19 +114,22 @@ func TestALayerCannotBeMergedFirstAndIfItIsTheStackIsRepaired(t *testing.T) {
 func TestALayerClosedUnmergedParksWithTheChoices(t *testing.T) {
 	s := start(t, quick, nil)
 	pulls := s.stack()
-	check(t, s.repo.CloseIssue(t.Context(), pulls[0].Index))
+	s.setState(pulls[0].Index, "closed")
 	s.contains(s.waitForCall(2), "#6 was closed", "Reopen it", "/build resume", "/build cancel")
-	_, _, err := s.api().EditIssue(s.repo.Owner, s.repo.Name, pulls[0].Index, sdk.EditIssueOption{State: new(sdk.StateOpen)})
-	check(t, err)
+	s.setState(pulls[0].Index, "open")
 	s.waitForLabel("review")
 
-	s.git("git push --quiet origin :" + pulls[0].Head.Ref) // Gitea closes it, and points the next at the trunk
+	// The next layer is then pointed at the trunk by Gitea, and closed too by GitHub.
+	s.git("git push --quiet origin :" + pulls[0].Head.Ref)
 	s.waitForCall(3)
-	s.say("/build resume")
-	again := s.waitForPulls(4)[3]
-	s.contains(again.Body, "#6")
-	s.waitForDiff(pulls[1], again.Head.Ref, "a.txt c.txt")
-	s.land(again, pulls[1], pulls[2])
+	s.ask(s.issue, "/build resume")
+	s.waitForLabel("review")
+	s.settle()
+	open := slices.DeleteFunc(s.pulls(), func(p pull) bool { return p.State != "open" })
+	slices.SortFunc(open, func(a, b pull) int { return strings.Compare(a.Head.Ref, b.Head.Ref) })
+	s.contains(open[0].Body, "the place of #6")
+	s.waitForDiff(open[1], open[0].Head.Ref, "a.txt c.txt")
+	s.land(open...)
 	equal(t, "the trunk", s.files("main"), allLetters)
 }
 
@@ -144,9 +151,9 @@ func TestARedTrunkAfterTheLastLayerLeavesTheIssueOpen(t *testing.T) {
 	s.on("plan", answers(oneTask))
 	pull := s.stack()[0]
 	s.push("main", "notes.txt", "BROKEN\n")
-	s.merge(pull, sdk.MergeStyleSquash, true)
+	s.merge(pull, bySquash, true)
 	s.contains(s.waitForCall(2), "trunk fails", "a file is broken")
-	equal(t, "state", s.read(s.issue).State, sdk.StateOpen)
+	equal(t, "state", s.read(s.issue).State, "open")
 
 	mend := s.push("main", "notes.txt", "mended\n")
 	s.say("/build resume")
@@ -156,7 +163,7 @@ func TestARedTrunkAfterTheLastLayerLeavesTheIssueOpen(t *testing.T) {
 func TestRestackByMergeNeverForcePushes(t *testing.T) {
 	s := start(t, quick, map[string]string{".wavestack.yaml": "test: sh test.sh\nrestack: merge\n"})
 	pulls := s.stack()
-	s.merge(pulls[0], sdk.MergeStyleSquash, true)
+	s.merge(pulls[0], bySquash, true)
 	s.waitForDiff(pulls[1], "main", "a.txt c.txt")
 	equal(t, "the top layer's diff", s.diff(pulls[2]), "d.txt")
 	for _, pull := range pulls[1:] {

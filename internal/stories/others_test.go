@@ -3,11 +3,9 @@ package stories
 import (
 	"strings"
 	"testing"
-
-	sdk "code.gitea.io/sdk/gitea"
 )
 
-func (s *story) waitForFiles(pull *sdk.PullRequest, files string) {
+func (s *story) waitForFiles(pull pull, files string) {
 	s.Helper()
 	s.waitUntil(pull.Head.Ref+" holds "+files, func() bool { return s.files(pull.Head.Ref) == files })
 }
@@ -19,9 +17,9 @@ func TestAPersonsCommitIsKeptAndCarriedUpward(t *testing.T) {
 	s.waitForFiles(pulls[2], "a.txt:A b.txt:b c.txt:c d.txt:d mine.txt:mine notes.txt:one")
 	equal(t, "the lowest head", s.head(pulls[0]), pulls[0].Head.Sha)
 
-	s.merge(pulls[0], sdk.MergeStyleSquash, true)
+	s.merge(pulls[0], bySquash, true)
 	s.waitForDiff(pulls[1], "main", "a.txt c.txt mine.txt")
-	equal(t, "the commits", s.git("git log --format='%an: %s' origin/main.."+s.head(pulls[1])), "maintainer: Write mine.txt\nwavestack: feat: write c")
+	equal(t, "the commits", s.git("git log --format='%an: %s' origin/main.."+s.head(pulls[1])), "maintainer: Write mine.txt\n"+s.place.botName()+": feat: write c")
 }
 
 func TestAPersonsPushThatRacesWithOursIsKept(t *testing.T) {
@@ -101,9 +99,11 @@ func TestAStackWaitsForARedTrunkAndPaysNoAgentToMendIt(t *testing.T) {
 	s := start(t, quick, nil)
 	pulls := s.stack()
 	s.push("main", "notes.txt", "BROKEN\n")
-	s.merge(pulls[0], sdk.MergeStyleSquash, true)
+	s.merge(pulls[0], bySquash, true)
 	s.contains(s.waitForCall(2), "trunk fails its own gate", "a file is broken")
 	s.push("main", "notes.txt", "one\n")
+	s.waitForFiles(pulls[2], allLetters)
 	s.waitForDiff(pulls[1], "main", "a.txt c.txt")
+	s.waitForLabel("review")
 	equal(t, "fixes", len(s.asked("fix")), 0)
 }

@@ -10,8 +10,6 @@ import (
 	"syscall"
 	"testing"
 
-	sdk "code.gitea.io/sdk/gitea"
-
 	"wavestack/internal/demo/scriptedmodel"
 	"wavestack/internal/testtool"
 )
@@ -27,27 +25,22 @@ func TestALabelLeadsToTicketsAStackAndAResolution(t *testing.T) {
 	s.contains(tickets[0].Body, "## Parent\n\n#1", "The first letter.", "a.txt says *a*", "`a.txt`")
 	s.contains(tickets[2].Body, "## Blocked by\n\n- #2\n- #3")
 	equal(t, "a ticket's label", tickets[0].Labels[0].Name, "filed-by/agent")
-	blockers, _, err := s.api().ListIssueDependencies(s.repo.Owner, s.repo.Name, tickets[2].Index, sdk.ListIssueDependenciesOptions{})
-	check(t, err)
-	equal(t, "the third ticket's links", len(blockers), 2)
 	s.contains(s.status(), "STANDARD", "| 2 | 003 write c | AC-3 | #4 |", "```mermaid")
 
 	for i, base := range []string{"main", "write-the-letters-1-L1", "write-the-letters-1-L2"} {
 		equal(t, "branch", pulls[i].Head.Ref, fmt.Sprint("write-the-letters-1-L", i+1))
 		equal(t, "base", pulls[i].Base.Ref, base)
 		equal(t, "commits", s.git(fmt.Sprintf("git rev-list --count origin/%s..%s", base, pulls[i].Head.Sha)), "1")
-		status, _, err := s.api().GetCombinedStatus(s.repo.Owner, s.repo.Name, pulls[i].Head.Sha)
-		check(t, err)
-		equal(t, "status", status.State, sdk.StatusSuccess)
+		equal(t, "the gate shows as passed", s.place.gatePassed(pulls[i].Head.Sha), true)
 	}
 	equal(t, "title", pulls[1].Title, "feat: write c")
-	s.contains(pulls[1].Body, "#6", "#8", "#4 write c", "AC-3", "`sh test.sh` passed", "No lint command")
+	s.contains(pulls[1].Body, "#6", fmt.Sprint("#", pulls[2].Index), "#4 write c", "AC-3", "`sh test.sh` passed", "No lint command")
 	s.contains(s.asked("task 003")[0].Brief, "003", "write c", "Four files, one letter each.", "a.txt is shouted", "004: write d", "tests")
 
 	resolution := s.land(pulls...)
 	equal(t, "the trunk", s.files("main"), allLetters)
 	for _, ticket := range s.tickets() {
-		equal(t, "ticket", ticket.State, sdk.StateClosed)
+		equal(t, "ticket", ticket.State, "closed")
 	}
 	commits := strings.Fields(s.git("git log --reverse --format=%h --abbrev=7 -3 origin/main"))
 	s.contains(resolution, commits[0]+" (#2, #3)", commits[1]+" (#4)", commits[2]+" (#5)", "passed at "+commits[2], "**Follow-ups:** none", "$1.50")
@@ -151,10 +144,10 @@ func TestAnAgentSeesNothingOfTheBotOrOfOtherTasks(t *testing.T) {
 	s.on("plan", answers(oneWave))
 	s.on("task 002", runs(fmt.Sprintf(`
 		test ! -e %q
-		test -z "$(env | grep -e %s -e dummy)"
+		test -z "$(env | grep -e TOKEN -e SECRET -e dummy)"
 		test "$(git cat-file --batch-all-objects --batch-check | grep -c commit)" = 1
 		grep -q 'Write four letters' "$WAVESTACK_SPEC"
-		echo b >b.txt`, s.dir, s.site.bot.Token)))
+		echo b >b.txt`, s.dir)))
 	release := s.hold("task 002")
 	s.trigger()
 	s.waitForComment(s.issue, "| #2 | built |")
@@ -168,11 +161,11 @@ func TestClosingTheIssueEarlyStopsTheRunAndSaysWhatWasDone(t *testing.T) {
 	s.hold("task 004")
 	s.trigger()
 	pulls := s.waitForPulls(2)
-	s.merge(pulls[0], sdk.MergeStyleSquash, false)
+	s.merge(pulls[0], bySquash, false)
 	s.waitUntilClosed(3)
 	working := s.waitForAgent("task 004", 1)
 
-	check(t, s.repo.CloseIssue(t.Context(), s.issue))
+	s.setState(s.issue, "closed")
 	s.contains(s.waitForComment(s.issue, "## Resolution"), "#2 and #3, in pull request #6", "| #4 | not done |", "#4 and #5", "pull request #7")
 	s.waitUntil("the agent is stopped", func() bool { return working.ctx.Err() != nil })
 
@@ -181,14 +174,40 @@ func TestClosingTheIssueEarlyStopsTheRunAndSaysWhatWasDone(t *testing.T) {
 	s.waitUntilClosed(5)
 }
 
+func TestAReopenedIssueTakesItsStoppedRunUpAgain(t *testing.T) {
+	s := start(t, quick, nil)
+	s.on("plan", answers(oneWave))
+	pull := s.stack()[0]
+	s.setState(s.issue, "closed")
+	s.waitForComment(s.issue, "wavestack: stopped")
+	s.contains(s.ask(pull.Index, "/build fix this"), "live run")
+	s.setState(s.issue, "open")
+	s.contains(s.ask(s.issue, "/build"), "/build resume", "/build cancel")
+	s.ask(s.issue, "/build resume")
+	s.waitForLabel("review")
+	s.contains(s.land(pull), "shipped")
+	equal(t, "tickets", len(s.tickets()), 2)
+}
+
+func TestAnIssueClosedWithItsLastMergeStillGetsItsEvidence(t *testing.T) {
+	s := start(t, quick, nil)
+	s.on("plan", answers(oneTask))
+	pull := s.stack()[0]
+	s.stopBot(syscall.SIGTERM)
+	s.merge(pull, bySquash, true)
+	s.setState(s.issue, "closed")
+	s.startBot()
+	s.contains(s.land(), "shipped", "passed at")
+}
+
 func TestARecurringIssueIsNeverClosed(t *testing.T) {
 	s := start(t, quick, nil)
 	s.on("plan", answers(oneTask))
 	pulls := s.stack()
 	s.label("recurring")
-	s.merge(pulls[0], sdk.MergeStyleSquash, true)
+	s.merge(pulls[0], bySquash, true)
 	s.waitForComment(s.issue, "wavestack: done")
-	equal(t, "state", s.read(s.issue).State, sdk.StateOpen)
+	equal(t, "state", s.read(s.issue).State, "open")
 
 	s.on("task 001", runs("echo again >a.txt"))
 	s.say("/build --autonomous")

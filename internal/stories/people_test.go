@@ -8,26 +8,24 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	sdk "code.gitea.io/sdk/gitea"
 )
 
 // These are the things that people do and see on the forge.
 
-func (s *story) open(body string) {
+func (s *story) file(title, body string) int64 {
 	s.Helper()
-	s.issue = must(s.repo.OpenIssue(s.Context(), "Write the letters", body))(s)
+	return decode[issue](s, s.send(maintainer, http.MethodPost, "/issues", fmt.Sprintf(`{"title": %s, "body": %s}`, quote(title), quote(body)))).Index
 }
 
-func (s *story) label(name string) {
+func (s *story) open(body string) { s.Helper(); s.issue = s.file("Write the letters", body) }
+
+func (s *story) setState(n int64, state string) {
 	s.Helper()
-	check(s, s.repo.Label(s.Context(), s.issue, name))
+	s.send(maintainer, http.MethodPatch, fmt.Sprint("/issues/", n), fmt.Sprintf(`{"state": %q}`, state))
 }
 
-func (s *story) unlabel(name string) {
-	s.Helper()
-	check(s, s.repo.Unlabel(s.Context(), s.issue, name))
-}
+func (s *story) label(name string)   { s.Helper(); s.place.label(maintainer, s.issue, name) }
+func (s *story) unlabel(name string) { s.Helper(); s.place.unlabel(s.issue, name) }
 
 // trigger opens the usual issue and labels it.
 func (s *story) trigger() {
@@ -37,7 +35,7 @@ func (s *story) trigger() {
 }
 
 // stack triggers a run and waits for all its pull requests.
-func (s *story) stack() []*sdk.PullRequest {
+func (s *story) stack() []pull {
 	s.Helper()
 	s.trigger()
 	s.waitForLabel("review")
@@ -46,9 +44,11 @@ func (s *story) stack() []*sdk.PullRequest {
 
 func (s *story) say(text string) int64 { s.Helper(); return s.sayOn(s.issue, text) }
 
-func (s *story) sayOn(n int64, text string) int64 {
+func (s *story) sayOn(n int64, text string) int64 { s.Helper(); return s.sayAs(maintainer, n, text) }
+
+func (s *story) sayAs(who person, n int64, text string) int64 {
 	s.Helper()
-	return must(s.repo.Comment(s.Context(), n, text))(s)
+	return decode[comment](s, s.send(who, http.MethodPost, fmt.Sprintf("/issues/%d/comments", n), fmt.Sprintf(`{"body": %s}`, quote(text)))).ID
 }
 
 // ask gives a command, and returns the bot's answer to it.
@@ -57,9 +57,7 @@ func (s *story) ask(n int64, command string) string {
 	return s.waitForComment(n, fmt.Sprintf("wavestack:reply:%d ", s.sayOn(n, command)))
 }
 
-func (s *story) api() *sdk.Client { return s.site.server.Admin.API(s.Context()) }
-
-func (s *story) read(n int64) *sdk.Issue { s.Helper(); return must(s.repo.Issue(s.Context(), n))(s) }
+func (s *story) read(n int64) issue { s.Helper(); return get[issue](s, fmt.Sprint("/issues/", n)) }
 
 func (s *story) labels() string {
 	var names []string
@@ -77,14 +75,14 @@ func (s *story) waitForLabel(name string) {
 
 func (s *story) waitUntilClosed(n int64) {
 	s.Helper()
-	s.waitUntil(fmt.Sprintf("#%d is closed", n), func() bool { return s.read(n).State == sdk.StateClosed })
+	s.waitUntil(fmt.Sprintf("#%d is closed", n), func() bool { return s.read(n).State == "closed" })
 }
 
 func (s *story) botComments(n int64) []string {
 	s.Helper()
 	var bodies []string
-	for _, comment := range must(s.repo.Comments(s.Context(), n))(s) {
-		if comment.Poster.UserName == s.site.bot.Name {
+	for _, comment := range get[[]comment](s, fmt.Sprintf("/issues/%d/comments", n)) {
+		if comment.User.Login == s.place.botName() && strings.Contains(comment.Body, "<!-- wavestack:") {
 			bodies = append(bodies, comment.Body)
 		}
 	}
@@ -118,29 +116,28 @@ func (s *story) waitForAgent(when string, calls int) call {
 	return s.asked(when)[calls-1]
 }
 
-func (s *story) tickets() []*sdk.Issue {
+func (s *story) tickets() []issue {
 	s.Helper()
-	return slices.DeleteFunc(must(s.repo.Issues(s.Context()))(s), func(i *sdk.Issue) bool { return i.Poster.UserName != s.site.bot.Name })
+	all := list(s, "/issues", func(i issue) int64 { return i.Index })
+	return slices.DeleteFunc(all, func(i issue) bool { return i.Pull != nil || !strings.Contains(i.Body, "<!-- wavestack:") })
 }
 
-func (s *story) pulls() []*sdk.PullRequest { s.Helper(); return must(s.repo.Pulls(s.Context()))(s) }
-
-func (s *story) pull(n int64) *sdk.PullRequest {
+func (s *story) pulls() []pull {
 	s.Helper()
-	pull, _, err := s.api().GetPullRequest(s.repo.Owner, s.repo.Name, n)
-	check(s, err)
-	return pull
+	return list(s, "/pulls", func(p pull) int64 { return p.Index })
 }
 
-func (s *story) waitForPulls(count int) []*sdk.PullRequest {
+func (s *story) pull(n int64) pull { s.Helper(); return get[pull](s, fmt.Sprint("/pulls/", n)) }
+
+func (s *story) waitForPulls(count int) []pull {
 	s.Helper()
 	s.waitUntil(fmt.Sprint("there are pull requests: ", count), func() bool { return len(s.pulls()) >= count })
 	return s.pulls()
 }
 
-func (s *story) merge(pull *sdk.PullRequest, style sdk.MergeStyle, deleteBranch bool) {
+func (s *story) merge(pull pull, how style, deleteBranch bool) {
 	s.Helper()
-	check(s, s.repo.Merge(s.Context(), pull.Index, style, deleteBranch))
+	check(s, s.place.merge(pull.Index, how, deleteBranch))
 }
 
 // git runs in a person's clone, which is up to date with the forge.
@@ -151,7 +148,7 @@ func (s *story) git(script string) string {
 	cmd := exec.Command("sh", "-ec", `
 		[ -d .git ] || { git init --quiet; git remote add origin "$1"; }
 		git fetch --quiet --prune origin
-		`+script, "git", s.repo.CloneURL())
+		`+script, "git", s.place.cloneURL())
 	cmd.Dir = clone
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + clone, "GIT_CONFIG_NOSYSTEM=1",
@@ -168,7 +165,9 @@ func (s *story) git(script string) string {
 
 func (s *story) push(branch, path, content string) string {
 	s.Helper()
-	return must(s.repo.PutFile(s.Context(), branch, path, content))(s)
+	return s.git(fmt.Sprintf(`git checkout --quiet --force --detach origin/%s
+		cp %q %s; git add --all; git commit --quiet -m 'Write %[3]s'
+		git push --quiet origin HEAD:%[1]s; git rev-parse HEAD`, branch, s.write("content", content), path))
 }
 
 // files lists a branch's text files with their content.
@@ -180,14 +179,14 @@ func (s *story) files(branch string) string {
 const allLetters = "a.txt:A b.txt:b c.txt:c d.txt:d notes.txt:one"
 
 // diff names the files that a pull request shows. It is empty for a moment while its base is being deleted.
-func (s *story) diff(pull *sdk.PullRequest) string {
+func (s *story) diff(pull pull) string {
 	s.Helper()
 	now := s.pull(pull.Index)
 	return strings.Join(strings.Fields(s.git(fmt.Sprintf("git diff --name-only origin/%s...origin/%s -- || true", now.Base.Ref, pull.Head.Ref))), " ")
 }
 
 // waitForDiff waits until a pull request stands on a branch and shows just those files.
-func (s *story) waitForDiff(pull *sdk.PullRequest, base, files string) {
+func (s *story) waitForDiff(pull pull, base, files string) {
 	s.Helper()
 	s.waitUntil(fmt.Sprintf("#%d shows %s on %s", pull.Index, files, base), func() bool {
 		return s.pull(pull.Index).Base.Ref == base && s.diff(pull) == files
@@ -195,10 +194,10 @@ func (s *story) waitForDiff(pull *sdk.PullRequest, base, files string) {
 }
 
 // land squashes the pull requests in turn, each once the branch below it is gone, and returns the Resolution.
-func (s *story) land(pulls ...*sdk.PullRequest) string {
+func (s *story) land(pulls ...pull) string {
 	s.Helper()
 	for _, pull := range pulls {
-		s.merge(pull, sdk.MergeStyleSquash, false)
+		s.merge(pull, bySquash, false)
 		s.waitUntilPruned(pull)
 	}
 	s.waitUntilClosed(s.issue)
@@ -206,23 +205,7 @@ func (s *story) land(pulls ...*sdk.PullRequest) string {
 }
 
 // waitUntilPruned waits for the last thing that the bot does after a merge.
-func (s *story) waitUntilPruned(pull *sdk.PullRequest) {
+func (s *story) waitUntilPruned(pull pull) {
 	s.Helper()
-	s.waitUntil(pull.Head.Ref+" is deleted", func() bool {
-		_, _, err := s.api().GetRepoBranch(s.repo.Owner, s.repo.Name, pull.Head.Ref)
-		return err != nil
-	})
-}
-
-// link adds or deletes a dependency, for which the SDK has no call that works.
-func (s *story) link(method string, n, blocker int64) {
-	s.Helper()
-	url := fmt.Sprintf("%s/api/v1/repos/%s/issues/%d/dependencies", s.site.server.URL, s.repo.FullName(), n)
-	body := fmt.Sprintf(`{"owner": %q, "repo": %q, "index": %d}`, s.repo.Owner, s.repo.Name, blocker)
-	req := must(http.NewRequestWithContext(s.Context(), method, url, strings.NewReader(body)))(s)
-	req.Header = http.Header{"Authorization": {"token " + s.site.server.Admin.Token}, "Content-Type": {"application/json"}}
-	resp, err := http.DefaultClient.Do(req)
-	check(s, err)
-	defer resp.Body.Close()
-	equal(s, "the answer to a change of links", resp.StatusCode/100, 2)
+	s.waitUntil(pull.Head.Ref+" is deleted", func() bool { return s.git("git branch --remotes --list origin/"+pull.Head.Ref) == "" })
 }

@@ -66,7 +66,7 @@ func TestASpecFileGovernsWhenItIsNamed(t *testing.T) {
 	s.contains(s.ask(s.issue, "/build docs/missing.md"), "there is no file docs/missing.md")
 	s.say("/build ./docs/letters.md")
 	s.waitForCall(1)
-	s.contains(s.status(), "/src/commit/"+s.git("git rev-parse origin/main")+"/docs/letters.md")
+	s.contains(s.status(), "/"+s.git("git rev-parse origin/main")+"/docs/letters.md")
 	s.contains(s.asked("plan")[0].Brief, "From the file.", "See the design.")
 }
 

@@ -21,9 +21,10 @@ import (
 type story struct {
 	testing.TB
 	*mind
-	site *site
-	// repo is acted on by its owner.
-	repo *localgitea.Repo
+	site  *site
+	place place
+	// repo is owner/name.
+	repo string
 	// issue is the one that the story is about.
 	issue int64
 
@@ -51,6 +52,11 @@ func begin(tb testing.TB, on *site, changed map[string]string) *story {
 	if t, ok := tb.(*testing.T); ok {
 		t.Parallel()
 	}
+	return newStory(tb, on, changed)
+}
+
+func newStory(tb testing.TB, on *site, changed map[string]string) *story {
+	tb.Helper()
 	on.start(tb)
 	s := &story{TB: tb, mind: newMind(), site: on, dir: tb.TempDir(), sweep: "1h"}
 	files := fstest.MapFS{}
@@ -62,9 +68,8 @@ func begin(tb testing.TB, on *site, changed map[string]string) *story {
 		}
 	}
 	ctx := tb.Context()
-	s.repo = must(on.server.Admin.NewRepo(ctx, fmt.Sprint("story-", repositories.Add(1)), files))(s)
-	check(s, s.repo.AddWriter(ctx, on.bot))
-	check(s, s.repo.AddWriter(ctx, on.reviewer))
+	name := fmt.Sprint("story-", repositories.Add(1))
+	s.repo, s.place = "maintainer/"+name, on.newRepo(s, name, files)
 	s.hooks, s.admin = "127.0.0.1:"+must(localgitea.FreePort(ctx))(s), "127.0.0.1:"+must(localgitea.FreePort(ctx))(s)
 
 	model := httptest.NewServer(s.mind)
@@ -83,8 +88,19 @@ func start(tb testing.TB, on *site, changed map[string]string) *story {
 	return s
 }
 
-func (s *story) addWebhook() {
-	check(s, s.repo.AddWebhook(s.Context(), "http://"+s.hooks+"/hooks/gitea", webhookSecret))
+func (s *story) addWebhook() { s.place.addWebhook("http://" + s.hooks + "/hooks/" + s.forgeName()) }
+
+func (s *story) forgeName() string { return strings.ReplaceAll(s.repo, "/", "-") }
+
+// write puts a file beside the bot's settings, and returns its path.
+func (s *story) write(name, content string) string {
+	path := filepath.Join(s.dir, name)
+	check(s, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+func (s *story) forgeSettings() string {
+	return fmt.Sprintf("  %s: {%s, webhook_secret: {env: SECRET}, repositories: [%s]}", s.forgeName(), s.place.login(), s.repo)
 }
 
 // serve returns the command that runs the story's bot.
@@ -94,15 +110,15 @@ listen: %s
 admin_listen: %s
 sweep_interval: %s
 bubblewrap: %q
-forges:
-  gitea: {url: %q, token: {env: TOKEN}, webhook_secret: {env: SECRET}, repositories: [%s]}
 agents:
   story: %s
-%s`, s.hooks, s.admin, s.sweep, testtool.Path(s, "bwrap"), s.site.server.URL, s.repo.FullName(), s.agent, s.more)
-	check(s, os.WriteFile(filepath.Join(s.dir, "wavestack.yaml"), []byte(settings), 0o600))
+forges:
+%s
+%s`, s.hooks, s.admin, s.sweep, testtool.Path(s, "bwrap"), s.agent, s.forgeSettings(), s.more)
+	s.write("wavestack.yaml", settings)
 	cmd := exec.Command(program(s), "serve")
 	cmd.Dir = s.dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "TOKEN=" + s.site.bot.Token, "SECRET=" + webhookSecret, "MODEL_KEY=dummy"}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "SECRET=" + webhookSecret, "MODEL_KEY=dummy"}
 	return cmd
 }
 

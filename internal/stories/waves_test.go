@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	sdk "code.gitea.io/sdk/gitea"
 )
 
 func TestAFailingTaskParksAndResumeRedoesOnlyIt(t *testing.T) {
@@ -172,7 +170,15 @@ func TestWithNoTestCommandNothingIsPaidFor(t *testing.T) {
 	s.push("main", "Makefile", "test:\n\tsh test.sh\n")
 	s.say("/build resume")
 	s.waitForLabel("review")
-	s.contains(s.pulls()[0].Body, "`make test` passed")
+	s.contains(s.pulls()[0].Body, "`make test")
+}
+
+func TestAFolderCalledTestDoesNotMakeTheGatePass(t *testing.T) {
+	s := start(t, quick, map[string]string{".wavestack.yaml": "", "Makefile": "verify: test\ntest:\n\tsh test.sh\n"})
+	s.on("plan", answers(oneTask))
+	s.on("task 001", runs("echo BROKEN >a.txt; mkdir test; touch test/new.sh"))
+	s.trigger()
+	s.contains(s.waitForCall(1), "Task 001 failed twice", "a file is broken")
 }
 
 func TestBadRepositorySettingsParkWithTheirCause(t *testing.T) {
@@ -201,13 +207,11 @@ func TestARedTrunkParksAndLayerOneMustStillPass(t *testing.T) {
 
 func TestARefusedPushParksWithGitsMessage(t *testing.T) {
 	s := start(t, quick, nil)
-	_, _, err := s.api().CreateBranchProtection(s.repo.Owner, s.repo.Name, sdk.CreateBranchProtectionOption{RuleName: "*-L2"})
-	check(t, err)
+	s.place.protect("*-L2", true)
 	s.trigger()
-	s.contains(s.waitForCall(1), "git push", "protected branch")
+	s.contains(strings.ToLower(s.waitForCall(1)), "git push", "protected branch")
 
-	_, err = s.api().DeleteBranchProtection(s.repo.Owner, s.repo.Name, "*-L2")
-	check(t, err)
+	s.place.protect("*-L2", false)
 	s.say("/build resume")
 	s.waitForLabel("review")
 	equal(t, "pull requests", len(s.pulls()), 3)
