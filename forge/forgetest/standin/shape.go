@@ -51,7 +51,8 @@ func shapeObject(value object, schemas []*openapi3.Schema) {
 		}
 	}
 	for name, field := range value {
-		if fields[name] == nil {
+		// The description requires a few fields that it does not describe.
+		if fields[name] == nil && !slices.Contains(required, name) {
 			delete(value, name)
 		} else {
 			value[name] = shape(field, fields[name]...)
