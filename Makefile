@@ -20,7 +20,7 @@ test:
 	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github-chained
 
 # Creates and deletes public repositories on a real GitHub account. The variables
-# that name the account are listed in forge/github/live_test.go.
+# that name the account are listed in docs/github.md.
 test-live:
 	CGO_ENABLED=0 go test -count=1 -timeout 4h -v -parallel 1 -run '^TestTheAdapterConformsLive$$' ./forge/github -live
 

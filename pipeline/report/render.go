@@ -13,7 +13,7 @@ import (
 //go:embed templates/*.md
 var files embed.FS
 
-// maxBody leaves room for a marker below the 65,536 characters that GitHub takes.
+// maxBody leaves room for a marker below the 65,536 characters that the strictest forge takes.
 const maxBody = 64_000
 
 // room is the most bytes that one piece of other people's text may fill.
