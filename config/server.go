@@ -95,29 +95,6 @@ type App struct {
 	PrivateKey Secret `yaml:"private_key"`
 }
 
-// AgentKind names an adapter.
-type AgentKind string
-
-// The adapters.
-const (
-	Claude  AgentKind = "claude"
-	Command AgentKind = "command"
-)
-
-// Agent is a coding agent's program and its model.
-type Agent struct {
-	Type AgentKind `yaml:"type"`
-	// Command is the program and its arguments. For Claude Code the default is claude.
-	Command []string `yaml:"command"`
-	// Paths are shown read-only to the agent, beside its program.
-	Paths []string `yaml:"paths"`
-	// Model is passed to the agent. For Claude Code the default is sonnet.
-	Model string `yaml:"model"`
-	// APIURL is where the proxy sends the agent's model requests, with APIKey added.
-	APIURL string `yaml:"api_url"`
-	APIKey Secret `yaml:"api_key"`
-}
-
 // Load reads and checks the server's settings, and the secrets that they name.
 func Load(file string) (*Server, error) {
 	text, err := textfile.Read(file)

@@ -119,49 +119,6 @@ func (s *Server) completeLogin(f *Forge) error {
 	return f.Token.load("token", s)
 }
 
-// completeAgent checks only the agent in use, so that the others' keys need not be set.
-func (s *Server) completeAgent() error {
-	if len(s.Agents) == 0 {
-		s.Agents = map[string]Agent{string(Claude): {}}
-	}
-	names := slices.Sorted(maps.Keys(s.Agents))
-	if s.Agent == "" && len(names) == 1 {
-		s.Agent = names[0]
-	}
-	a, known := s.Agents[s.Agent]
-	if !known {
-		return fmt.Errorf("agent is %q: it must be one of the agents, %s", s.Agent, strings.Join(names, " or "))
-	}
-	switch a.Type = cmp.Or(a.Type, AgentKind(s.Agent)); a.Type {
-	case Claude:
-		if len(a.Command) == 0 {
-			a.Command = []string{"claude"}
-		}
-		if a.APIKey == (Secret{}) {
-			a.APIKey.Env = "ANTHROPIC_API_KEY"
-		}
-		a.Model = cmp.Or(a.Model, "sonnet")
-		a.APIURL = cmp.Or(a.APIURL, "https://api.anthropic.com")
-	case Command:
-		if len(a.Command) == 0 {
-			return fmt.Errorf("agents.%s.command is empty: list the program and its arguments", s.Agent)
-		}
-	default:
-		return fmt.Errorf("agents.%s.type must be %s or %s", s.Agent, Claude, Command)
-	}
-	a.Command[0] = s.resolveProgram(a.Command[0])
-	for i, path := range a.Paths {
-		a.Paths[i] = s.resolve(path)
-	}
-	if a.APIURL != "" || a.APIKey != (Secret{}) {
-		if err := cmp.Or(checkURL("api_url", a.APIURL), a.APIKey.load("api_key", s)); err != nil {
-			return fmt.Errorf("agents.%s.%w", s.Agent, err)
-		}
-	}
-	s.Agents[s.Agent] = a
-	return nil
-}
-
 func checkAddress(key, address string) error {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return fmt.Errorf("%s is %q: write it as host:port, like 127.0.0.1:7420", key, address)

@@ -7,7 +7,6 @@ package agent
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,6 +16,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,7 +34,7 @@ type Agent struct {
 // adapter is what differs between programs.
 type adapter struct {
 	// prepare returns the arguments and the environment for a call.
-	prepare func(a *Agent, b *Brief) (args, env []string)
+	prepare func(Call) (args, env []string)
 	// read takes the answer from the program's output.
 	read func(stdout []byte) (answer, error)
 	// The program finds the model's proxy in these variables.
@@ -82,76 +82,70 @@ type Box interface {
 	Run(ctx context.Context, command sandbox.Command) error
 }
 
-// Session is one call of an agent.
-type Session struct {
-	Agent *Agent
-	Box   Box
-	// Keep stores the brief before the agent gets it.
-	Keep func(ctx context.Context, brief string) error
-	// CostUSD is what the call cost, also if it failed.
+// Call is one use of an agent.
+type Call struct {
+	// Brief is the whole prompt, and Schema the JSON Schema that the answer must fit.
+	Brief, Schema string
+	// Stage, Role, Subject, Round and Issue say what the call is for.
+	Stage, Role, Subject string
+	Round                int
+	Issue                int64
+	// SpecPath is the frozen spec, in the folder that holds all that the brief names.
+	SpecPath string
+	// Writes lets the agent change the checkout.
+	Writes    bool
+	Model     string
+	BudgetUSD float64
+	Timeout   time.Duration
+}
+
+func (c Call) budget() string { return strconv.FormatFloat(c.BudgetUSD, 'f', -1, 64) }
+
+// Result is what a call came to. Its cost is set even if it failed.
+type Result struct {
+	Answer  json.RawMessage
 	CostUSD float64
 }
 
-// Failure is a call that ended with no answer that can be used.
-type Failure struct{ Cause error }
+// Unavailable is a call that ended because its model could not be used.
+type Unavailable struct {
+	Model string
+	Cause error
+}
 
-func (f *Failure) Error() string { return f.Cause.Error() }
+func (u *Unavailable) Error() string {
+	return fmt.Sprintf("the model %s is unavailable: %v", u.Model, u.Cause)
+}
 
 const maxOutput = 64 << 20
 
-// Ask gives the agent a brief, and returns its answer.
-func Ask[Answer any](ctx context.Context, s *Session, brief Brief) (Answer, error) {
-	var result Answer
-	schema, err := schemaOf[Answer]()
-	if err != nil {
-		return result, err
-	}
-	text, err := brief.write(s.Box, schema.text)
-	if err == nil {
-		err = s.Keep(ctx, text)
-	}
-	if err != nil {
-		return result, err
-	}
-	raw, err := s.run(ctx, &brief, text)
-	if err == nil {
-		err = cmp.Or(schema.check(raw), json.Unmarshal(raw, &result))
-	}
-	if err != nil {
-		var none Answer // a misfit may have been read in part
-		return none, cmp.Or[error](context.Cause(ctx), &Failure{err})
-	}
-	return result, nil
-}
-
-func (s *Session) run(ctx context.Context, b *Brief, text string) (json.RawMessage, error) {
-	a := s.Agent
-	limit := b.Settings.Limits.AgentTimeout
-	tooSlow := fmt.Errorf("the agent was still working after %s", limit.Round(time.Second))
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, tooSlow)
+// Run makes one call, on one model.
+func (a *Agent) Run(ctx context.Context, box Box, call Call) (Result, error) {
+	tooSlow := fmt.Errorf("the agent was still working after %s", call.Timeout.Round(time.Second))
+	ctx, cancel := context.WithTimeoutCause(ctx, call.Timeout, tooSlow)
 	defer cancel()
 
-	args, env := a.adapter.prepare(a, b)
+	args, env := a.adapter.prepare(call)
 	stdout, stderr := &sandbox.Capped{Limit: maxOutput}, &sandbox.Tail{Limit: 2 << 10}
 	command := sandbox.Command{
-		Args: slices.Concat(a.Command, args), Env: env, Shown: a.Paths, ReadOnly: !b.Writes(), Network: true,
-		Stdin: strings.NewReader(text), Stdout: stdout, Stderr: stderr,
+		Args: slices.Concat(a.Command, args), Env: env, Shown: a.Paths, ReadOnly: !call.Writes, Network: true,
+		Stdin: strings.NewReader(call.Brief), Stdout: stdout, Stderr: stderr,
 	}
 	if a.api != nil {
 		command.Model = &sandbox.Model{URL: a.api, Key: a.APIKey.Value(), URLVariable: a.adapter.urlVariable, KeyVariable: a.adapter.keyVariable}
 	}
-	ran := s.Box.Run(ctx, command)
+	ran := box.Run(ctx, command)
 	reply, err := a.adapter.read(bytes.TrimSpace(stdout.Bytes))
-	s.CostUSD += max(reply.costUSD, 0)
+	result := Result{reply.result, max(reply.costUSD, 0)}
 	switch {
 	case stdout.Exceeded:
-		return nil, fmt.Errorf("the agent printed more than %d MiB", maxOutput>>20)
+		return result, fmt.Errorf("the agent printed more than %d MiB", maxOutput>>20)
 	case errors.Is(ran, tooSlow):
-		return nil, ran
+		return result, ran
 	case ran != nil && (err == nil || errors.Is(err, errNoResult)):
-		return nil, fmt.Errorf("the agent ended with %w\n%s", ran, stderr)
+		return result, fmt.Errorf("the agent ended with %w\n%s", ran, stderr)
 	}
-	return reply.result, err
+	return result, err
 }
 
 var errNoResult = errors.New("the agent's output does not end in a result")

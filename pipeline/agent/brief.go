@@ -4,7 +4,6 @@ import (
 	"embed"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template"
 
@@ -46,8 +45,6 @@ func (b *Brief) Whole() plan.Task { return b.Planning.Draft.Task(plan.ID(b.Step.
 
 // Tried is what went wrong the last time that the step was tried.
 func (b *Brief) Tried() string { return b.Attempts(b.Step).Failure }
-
-func (b *Brief) budget() string { return strconv.FormatFloat(b.Settings.Limits.CallUSD, 'f', -1, 64) }
 
 // write puts the brief's files in the box, and returns its text.
 func (b *Brief) write(box Box, schema string) (string, error) {

@@ -15,17 +15,17 @@ var claudeCode = adapter{
 	advice: "install Claude Code (npm install -g @anthropic-ai/claude-code), or ",
 }
 
-func prepareClaude(a *Agent, b *Brief) (args, env []string) {
+func prepareClaude(c Call) (args, env []string) {
 	tools := "Read,Glob,Grep"
-	if b.Writes() {
+	if c.Writes {
 		tools += ",Bash,Edit,Write"
 	}
 	args = []string{
-		"--print", "--output-format", "json", "--model", a.Model,
+		"--print", "--output-format", "json", "--model", c.Model,
 		// Without these two, a repository's own settings could run hooks and redirect the model.
 		"--setting-sources=", "--strict-mcp-config",
-		"--permission-mode", "dontAsk", "--tools", tools, "--allowedTools", tools, "--add-dir", filepath.Dir(b.SpecPath),
-		"--json-schema", b.Schema, "--max-budget-usd", b.budget(),
+		"--permission-mode", "dontAsk", "--tools", tools, "--allowedTools", tools, "--add-dir", filepath.Dir(c.SpecPath),
+		"--json-schema", c.Schema, "--max-budget-usd", c.budget(),
 	}
 	env = []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1"}
 	return args, env

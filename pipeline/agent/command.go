@@ -10,16 +10,17 @@ var anyCommand = adapter{
 	prepare: prepareCommand, read: readCommand, urlVariable: "WAVESTACK_MODEL_URL", keyVariable: "WAVESTACK_MODEL_KEY",
 }
 
-func prepareCommand(a *Agent, b *Brief) (args, env []string) {
+func prepareCommand(c Call) (args, env []string) {
 	return nil, []string{
-		"WAVESTACK_STAGE=" + string(b.Step.Stage),
-		"WAVESTACK_SUBJECT=" + b.Step.Subject,
-		"WAVESTACK_ROUND=" + strconv.Itoa(b.Step.Round),
-		"WAVESTACK_ISSUE=" + strconv.FormatInt(int64(b.Issue.Number), 10),
-		"WAVESTACK_SPEC=" + b.SpecPath,
-		"WAVESTACK_SCHEMA=" + b.Schema,
-		"WAVESTACK_MODEL=" + a.Model,
-		"WAVESTACK_BUDGET_USD=" + b.budget(),
+		"WAVESTACK_STAGE=" + c.Stage,
+		"WAVESTACK_ROLE=" + c.Role,
+		"WAVESTACK_SUBJECT=" + c.Subject,
+		"WAVESTACK_ROUND=" + strconv.Itoa(c.Round),
+		"WAVESTACK_ISSUE=" + strconv.FormatInt(c.Issue, 10),
+		"WAVESTACK_SPEC=" + c.SpecPath,
+		"WAVESTACK_SCHEMA=" + c.Schema,
+		"WAVESTACK_MODEL=" + c.Model,
+		"WAVESTACK_BUDGET_USD=" + c.budget(),
 	}
 }
 
