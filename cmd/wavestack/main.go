@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 		// Cobra's suggestions take several lines.
 		DisableSuggestions: true,
 	}
-	root.AddCommand(newServeCommand(), newDemoCommand(), newSpecCommand(), newPlanCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand(), newDemoCommand(), newSpecCommand(), newPlanCommand(), newVerifyCommand(), newVersionCommand())
 	return root
 }
 

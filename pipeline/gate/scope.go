@@ -10,6 +10,7 @@ import (
 
 	"wavestack/internal/git"
 	"wavestack/pipeline/plan"
+	"wavestack/pipeline/proof"
 	"wavestack/pipeline/run"
 )
 
@@ -28,8 +29,6 @@ var protected = []string{
 }
 
 var (
-	testPath = regexp.MustCompile(`(?i)(^|/)(tests?|specs?|testdata|__tests__|__snapshots__|fixtures)/` +
-		`|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](test|spec)s?\.\w+$|(?-i:[a-z]Tests?\.\w+$)`)
 	generatedPath   = regexp.MustCompile(`\.pb\.\w+$|_pb2(_grpc)?\.pyi?$|[._](gen|generated)\.\w+$|(^|/)(zz_generated[^/]*$|__generated__/)|\.snap$`)
 	generatedHeader = regexp.MustCompile(`Code generated .* DO NOT EDIT|@generated`)
 )
@@ -69,7 +68,7 @@ func (s Scope) Check(ctx context.Context, repo *git.Repo, base, commit git.ID) (
 		case plan.Covers(protected, change.Path) && !plan.Covers(s.Unprotected, change.Path):
 			refusal.Protected = append(refusal.Protected, change.Path)
 		case plan.Covers(s.Files, change.Path), plan.IsLockFile(change.Path), generatedPath.MatchString(change.Path),
-			change.Added && testPath.MatchString(change.Path):
+			change.Added && proof.IsTest(change.Path):
 		default:
 			outside = append(outside, change)
 		}

@@ -1,0 +1,76 @@
+package git
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// maxSnapshotFile is the largest file that a Snapshot reads.
+const maxSnapshotFile = 16 << 20
+
+// Snapshot is the files of one commit, for code that knows nothing of git.
+type Snapshot struct {
+	Commit ID
+	// entries holds each path's mode, type and ID, as git lists them.
+	entries map[string]string
+	read    func(path string) ([]byte, error)
+}
+
+// Snapshot lists a commit's files. They can be read for as long as ctx lasts.
+func (r *Repo) Snapshot(ctx context.Context, commit ID) (*Snapshot, error) {
+	out, err := r.run(ctx, command{args: []string{"ls-tree", "-r", "-z", "--end-of-options", string(commit)}})
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{commit, map[string]string{}, func(path string) ([]byte, error) { return r.ReadFile(ctx, commit, path, maxSnapshotFile) }}
+	for _, line := range fields(out) {
+		entry, path, _ := strings.Cut(line, "\t")
+		s.entries[path] = entry
+	}
+	return s, nil
+}
+
+// Paths lists all files, in order.
+func (s *Snapshot) Paths() []string { return slices.Sorted(maps.Keys(s.entries)) }
+
+// Has reports whether there is a file at the path.
+func (s *Snapshot) Has(path string) bool { return s.entries[path] != "" }
+
+// ReadFile returns a file's content, with the errors of Repo.ReadFile.
+func (s *Snapshot) ReadFile(path string) ([]byte, error) { return s.read(path) }
+
+// Graft makes a child of base in which the paths are as they are in from, or
+// gone if from lacks them. The same files always give the same commit.
+func (r *Repo) Graft(ctx context.Context, base ID, from *Snapshot, paths []string) (ID, error) {
+	dir, err := os.MkdirTemp(r.dir, "index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	var entries []byte
+	for _, path := range paths {
+		entry, kept := from.entries[path]
+		if !kept {
+			entry = "0 " + strings.Repeat("0", len(base))
+		}
+		entries = append(entries, entry+"\t"+path+"\x00"...)
+	}
+	env := []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}
+	var tree []byte
+	for _, step := range []command{
+		{env: env, args: []string{"read-tree", string(base)}},
+		{env: env, args: []string{"update-index", "-z", "--index-info"}, stdin: entries},
+		{env: env, args: []string{"write-tree"}},
+	} {
+		if tree, err = r.run(ctx, step); err != nil {
+			return "", err
+		}
+	}
+	nobody := Signature{"wavestack", "wavestack@localhost", time.Unix(0, 0).UTC()}
+	return r.Write(ctx, Commit{ID(strings.TrimSpace(string(tree))), []ID{base}, nobody, nobody, "graft"})
+}
