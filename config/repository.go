@@ -27,6 +27,7 @@ type Repository struct {
 	Title  string `json:"title" yaml:"title"`
 	Labels Labels `json:"labels" yaml:"labels"`
 	Limits Limits `json:"limits" yaml:"limits"`
+	Checks Checks `json:"checks,omitzero" yaml:"checks"`
 }
 
 // Commands are the shell commands that a gate runs, in this order.
@@ -184,5 +185,5 @@ func (r Repository) check() error {
 	case !strings.Contains(r.Title, "{description}"):
 		return errors.New("title must hold {description}")
 	}
-	return cmp.Or(r.Labels.check(), r.Limits.check())
+	return cmp.Or(r.Labels.check(), r.Limits.check(), r.Checks.check())
 }

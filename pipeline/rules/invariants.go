@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+var (
+	shells = []string{"", "sh", "bash", "shell", "zsh", "console", "shell-session"}
+	// inlineCommand is a code span after a label, or all of a list item. Other spans are names in prose.
+	inlineCommand = regexp.MustCompile("(?i)(?:\\b(?:command|check|run|verify)[*_]*:[*_]* *|^\\s*(?:[-*+•–]|\\d+[.)]) +(?:\\[.\\] +)?)(?:`` (.+) ``|`([^`]+)`)\\.?\\s*$")
+	prompted      = regexp.MustCompile(`(?m)^\$ (.*)`)
+)
+
+// readInvariants gives a result only if the file cannot be used. Otherwise its commands give theirs.
+func (r *Rules) readInvariants() ([]Command, []Result) {
+	file := r.invariants
+	switch {
+	case file.path == "":
+		return nil, nil
+	case file.fault != nil:
+		return nil, Invariants.says(Block, "%s.", file.fault)
+	}
+	commands := commandsIn([]byte(file.text))
+	if len(commands) == 0 {
+		return nil, Invariants.says(Warn, "%s holds no command: put each in an sh code block, or in backticks after \"Command:\".", file.path)
+	}
+	return commands, nil
+}
+
+// commandsIn names each command by the heading above it.
+func commandsIn(source []byte) (commands []Command) {
+	heading := ""
+	add := func(script string) {
+		if script = strings.TrimSpace(script); script != "" {
+			commands = append(commands, Command{Invariants, heading, script})
+		}
+	}
+	root := goldmark.DefaultParser().Parse(text.NewReader(source))
+	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // the function never fails
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch n := n.(type) {
+		case *ast.Heading:
+			heading = string(n.Lines().Value(source))
+		case *ast.FencedCodeBlock:
+			if slices.Contains(shells, strings.ToLower(string(n.Language(source)))) {
+				add(withoutPrompts(string(n.Lines().Value(source))))
+			}
+		case *ast.Paragraph, *ast.TextBlock:
+			for _, segment := range n.Lines().Sliced(0, n.Lines().Len()) {
+				// The whole line is taken, with its bullet.
+				start := strings.LastIndexByte(string(source[:segment.Start]), '\n') + 1
+				if match := inlineCommand.FindSubmatch(source[start:segment.Stop]); match != nil {
+					add(string(match[1]) + string(match[2]))
+				}
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return commands
+}
+
+// withoutPrompts keeps only the commands of a block that shows a session with their output.
+func withoutPrompts(block string) string {
+	if !prompted.MatchString(block) {
+		return block
+	}
+	script := ""
+	for _, match := range prompted.FindAllStringSubmatch(block, -1) {
+		script += match[1] + "\n"
+	}
+	return script
+}

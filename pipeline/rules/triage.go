@@ -1,0 +1,58 @@
+package rules
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Weight says how much work it is to extend a shipped issue.
+type Weight string
+
+// The weights.
+const (
+	Light  Weight = "light"
+	Medium Weight = "medium"
+	Heavy  Weight = "heavy"
+)
+
+var (
+	link = regexp.MustCompile(`\w+://\S+|\S+@\S+\.\w+`)
+	// word stops at other scripts than Latin, which may not set a path off with spaces, unless they follow a slash.
+	word     = regexp.MustCompile(`(?:[\p{Latin}\d_.+@\[\]-]+[/\\])+[\pL\d_+\[\]-]*(?:\.\w+)+|[\p{Latin}\d_./\\+-]+`)
+	fileName = regexp.MustCompile(`^(.*[\pL_\]]{2}\d*|.*/.+|\w)\.[a-z][a-z\d]{0,9}$|(^|/)(Makefile|Dockerfile|Gemfile|Rakefile|\.[a-z]{3,})$`)
+	notAFile = regexp.MustCompile(`(?i)^(e\.g|i\.e|[ap]\.m|(node|next|vue|react|nuxt|express)\.js|\.net|[\w.-]+\.(com|org|net|io|dev))$`)
+
+	upheaval = regexp.MustCompile(`(?i)\b(re-?design\w*|re-?architect\w*|migrat(e|es|ed|ing|ions?)|rewrit\w+ (it |everything )?from scratch` +
+		`|(replac|swap|switch)\w* [^.\n]*\bframework|framework\b[^.\n]* replac\w+` +
+		`|(replac|swap|switch)\w* (out |from )?(` + frameworks + `)(\.js)? (with|for|to|by))\b`)
+)
+
+const frameworks = `react|vue|angular|svelte|next|jquery|express|django|flask|fastapi|rails|spring|laravel|gin|echo|bootstrap|tailwind`
+
+// Triage weighs the problem of an extension by rule, and says why.
+func Triage(problem string) (Weight, string) {
+	var files []string
+	// A path is taken out first, since one under db/migrations is no talk of a migration.
+	prose := word.ReplaceAllStringFunc(link.ReplaceAllString(problem, " "), func(text string) string {
+		file := path.Clean(strings.TrimRight(strings.ReplaceAll(text, `\`, "/"), "."))
+		if !fileName.MatchString(file) || notAFile.MatchString(file) {
+			return text
+		}
+		if !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+		return "file"
+	})
+	switch talk := upheaval.FindString(prose); {
+	case talk != "":
+		return Heavy, fmt.Sprintf("The problem says %q.", talk)
+	case len(files) == 0:
+		return Medium, "The problem names no file."
+	case len(files) > 3:
+		return Medium, fmt.Sprintf("The problem names %d files.", len(files))
+	}
+	return Light, "The problem names only " + strings.Join(files, ", ") + "."
+}
