@@ -16,14 +16,17 @@ import (
 // readBlockers finds the open issues that the run must wait for, until its first task starts.
 func (l *look) readBlockers(ctx context.Context) error {
 	r := l.Run
-	if !r.Live() || r.Started() {
+	if !r.Live() || r.Started() || r.DraftsSpec {
 		return nil
 	}
 	linked, err := l.Blockers(ctx, l.issue.Number)
 	if err != nil {
 		return err
 	}
-	var open []run.Ref
+	open, err := l.Awaited(ctx)
+	if err != nil {
+		return err
+	}
 	for _, issue := range linked {
 		if issue.Open {
 			open = append(open, l.ref(issue.Repo, issue.Number))

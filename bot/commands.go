@@ -2,9 +2,9 @@ package bot
 
 import (
 	"context"
+	"slices"
 
 	"wavestack/pipeline/report"
-	"wavestack/pipeline/run"
 )
 
 // handler is one command: what it does, and its help.
@@ -21,15 +21,25 @@ func handlers() []handler {
 	return []handler{
 		{build, false, (*look).build, []report.Usage{
 			{Command: "/build [PATH]", Does: "Plans from this issue, or from a spec file in the repository, and waits for approval"},
-			{Command: "/build --autonomous", Does: "The same with no pause, as the label does"},
+			{Command: "/build --autonomous", Does: "The same with no pause, as the label does. Takes `--max-turns N` and `--goal-condition \"…\"`"},
+			{Command: "/build --flow NAME", Does: "Picks the flow: `standard`, `quick`, `tdd`, `thorough`, or one of the repository's"},
 			{Command: "/build --single-pr", Does: "One pull request, with a commit for each wave, in place of a stack"},
 		}},
-		{approve, true, (*look).approve, usage("/build approve", "Runs the plan")},
+		{approve, true, (*look).approve, []report.Usage{
+			{Command: "/build approve [--first-wave]", Does: "Runs the plan, or only its next wave. Also overrules the advisor, on the record"},
+			{Command: "/build approve --wait", Does: "Runs the plan once the runs that it overlaps have ended"},
+		}},
 		{replan, true, (*look).replan, usage("/build replan [TEXT]", "Plans again, from the newest spec and this feedback. Built waves stay")},
 		{status, false, (*look).status, usage("/build status", "Says where the run stands")},
-		{resume, false, (*look).resume, usage("/build resume", "Goes on with a parked run, and redoes only what is missing")},
+		{resume, false, (*look).resume, []report.Usage{
+			{Command: "/build resume", Does: "Goes on with a parked run, and redoes only what is missing"},
+			{Command: "/build resume --budget N", Does: "Raises this run's cap to N dollars"},
+			{Command: `/build resume --skip-review-gate "reason"`, Does: "Overrules the review that stops the run, on the record"},
+		}},
+		{skip, true, (*look).skip, usage(`/build skip TASK "reason"`, "Defers a task, and those that need it")},
 		{cancel, false, (*look).cancel, usage("/build cancel", "Closes unmerged pull requests and unfinished tickets, and keeps the branches")},
 		{fix, true, (*look).fix, usage("/build fix [TEXT]", "On a pull request of the run: addresses the open review, and this text")},
+		{draft, false, (*look).draft, usage("/spec [TEXT]", "Researches the repository, and drafts a spec from this issue and this text")},
 		{help, false, (*look).help, usage("/build help", "Shows this table")},
 	}
 }
@@ -51,6 +61,10 @@ func (l *look) obey(ctx context.Context, req request) error {
 	// The command is answered for the state that the earlier ones led to.
 	if err := l.settle(ctx); err != nil {
 		return err
+	}
+	if l.drafting() && slices.Contains([]verb{build, replan, draft}, req.verb) {
+		l.answer(req, report.StillDrafting, "")
+		return nil
 	}
 	for _, h := range handlers() {
 		if h.verb == req.verb && (l.Run.Live() || !h.needsRun) {
@@ -88,58 +102,4 @@ func (l *look) status(_ context.Context, req request) error {
 		l.answer(req, report.Summary, "")
 	}
 	return nil
-}
-
-func (l *look) approve(_ context.Context, req request) error {
-	if l.Run.Phase != run.AwaitingApproval {
-		l.answer(req, report.NothingToAllow, "")
-		return nil
-	}
-	l.Run.Approved, l.Run.SetUp = true, false // the trunk may have moved while the plan waited
-	l.answer(req, report.Approved, "")
-	return nil
-}
-
-func (l *look) resume(ctx context.Context, req request) error {
-	switch r := l.Run; {
-	case !r.Live() && !r.Stopped():
-		l.answer(req, report.NoRun, "")
-	case r.Stopped() && !l.issue.Open:
-		l.answer(req, report.Stopped, "")
-	case r.Live() && r.Phase != run.Parked:
-		l.answer(req, report.NotParked, "")
-	case l.held != "":
-		l.answer(req, report.Held, string(l.held))
-	default:
-		l.answer(req, report.Resumed, "")
-		return l.goOn(ctx)
-	}
-	return nil
-}
-
-// goOn resumes the run, with what trusted users have written since its spec was frozen.
-func (l *look) goOn(ctx context.Context) (err error) {
-	if l.Run.Stopped() {
-		l.Run.Revive()
-	}
-	l.Run.Resume()
-	l.Run.Notes, err = l.notes(ctx, l.Run.Spec.LastComment)
-	return err
-}
-
-func (l *look) cancel(ctx context.Context, req request) error {
-	r := l.Run
-	switch {
-	case r.Stopped():
-		r.Revive()
-		if err := l.Observe(ctx); err != nil { // people may have merged something since
-			return err
-		}
-	case !r.Live():
-		l.answer(req, report.NoRun, "")
-		return nil
-	}
-	r.Ending, r.Fault = run.Cancelled, ""
-	l.answer(req, report.Cancelling, "")
-	return l.Advance(ctx)
 }

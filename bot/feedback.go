@@ -130,7 +130,7 @@ func (l *look) fix(ctx context.Context, req request) error {
 	if req.text != "" {
 		points = append(points, run.Point{ID: fmt.Sprint("comment ", req.comment.ID), Author: req.comment.Author.Login, Text: req.text})
 	}
-	if r.Ask(layer.Number, slices.Concat(points, r.Failing(layer), r.GateFailure(layer))) {
+	if r.Ask(layer.Number, slices.Concat(points, r.Failing(layer), r.GateFailure(layer.Tree))) {
 		l.answer(req, report.Fixing, "")
 	} else {
 		l.answer(req, report.NothingToFix, "")

@@ -8,6 +8,7 @@ import (
 
 	"wavestack/forge"
 	"wavestack/pipeline"
+	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
 )
@@ -55,6 +56,9 @@ func (l *look) freeze(ctx context.Context, path string) (frozen run.Spec, err er
 
 func (l *look) specInThread(ctx context.Context) (run.Spec, error) {
 	for _, comment := range slices.Backward(l.comments) {
+		if l.wrote(comment.Author, comment.Body) && report.KeyOf(comment.Body).IsProposal() {
+			return l.proposed(comment)
+		}
 		if l.wrote(comment.Author, comment.Body) || !spec.IsSpecComment(comment.Body) {
 			continue
 		}

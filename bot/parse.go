@@ -12,40 +12,8 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// verb is the word after /build.
-type verb string
-
-const (
-	build   verb = ""
-	approve verb = "approve"
-	replan  verb = "replan"
-	status  verb = "status"
-	cancel  verb = "cancel"
-	resume  verb = "resume"
-	fix     verb = "fix"
-	help    verb = "help"
-)
-
-var verbs = []verb{approve, replan, status, cancel, resume, fix, help}
-
-// command is a /build line, understood.
-type command struct {
-	verb verb
-	// text is the path for a build, and all that follows the verb for a replan or a fix.
-	text                 string
-	autonomous, singlePR bool
-	// err says why the line makes no sense.
-	err error
-}
-
 // maxCommandComment bounds the time that reading Markdown takes, which grows with the square of its length.
 const maxCommandComment = 64 << 10
-
-const (
-	dashes = "-–—−"
-	quotes = "`\"'“”‘’"
-	stops  = ".,:;!。"
-)
 
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -54,7 +22,7 @@ var (
 
 	// A command fills its line, and may be in backticks or bold as a whole.
 	wrapped     = regexp.MustCompile("^(?:`([^`]+)`|\\*\\*([^*]+)\\*\\*)[.!]?$")
-	commandLine = regexp.MustCompile(`(?i)^/(b[a-z]+)[` + stops + `]*((?:\s|--|[–—]).*)?$`)
+	commandLine = regexp.MustCompile(`(?i)^/([bs][a-z]+)[` + stops + `]*((?:\s|--|[–—]).*)?$`)
 	// Markdown takes what is between these for paragraphs, but a reader sees it quoted, as code or not at all.
 	htmlAside = regexp.MustCompile(`(?i)<!--|-->|</?(?:blockquote|details|pre|code)\b`)
 )
@@ -135,80 +103,12 @@ func readLine(line, below string) *command {
 	switch name := strings.ToLower(found[1]); {
 	case name == "build":
 		return interpret(strings.TrimSpace(found[2]), below)
+	case name == "spec":
+		return &command{verb: draft, text: strings.TrimSpace(found[2] + "\n" + below)}
+	case nearly(name, "spec") && !strings.HasPrefix(name, "spec"):
+		return &command{err: fmt.Errorf("there is no command `/%s`, but there is `/spec`", name)}
 	case nearly(name, "build") && !strings.HasPrefix(name, "build"): // /builds is more likely a folder
 		return &command{err: fmt.Errorf("there is no command `/%s`, but there is `/build`", name)}
 	}
 	return nil
-}
-
-// bare is a word without its capitals and the marks around it.
-func bare(word string) string { return strings.Trim(strings.ToLower(word), dashes+quotes+stops) }
-
-// interpret reads what follows /build on its line.
-func interpret(arguments, below string) *command {
-	words := strings.Fields(arguments)
-	if len(words) == 0 {
-		return &command{}
-	}
-	switch first := verb(bare(words[0])); {
-	case first == replan || first == fix:
-		return &command{verb: first, text: strings.TrimSpace(arguments[len(words[0]):] + "\n" + below)}
-	case !slices.Contains(verbs, first):
-		return interpretBuild(words)
-	case bare(strings.Join(words[1:], "")) != "":
-		return &command{err: fmt.Errorf("`/build %s` takes nothing more on its line", first)}
-	default:
-		return &command{verb: first}
-	}
-}
-
-// interpretBuild reads a build's options and its path.
-func interpretBuild(words []string) *command {
-	cmd := &command{}
-	var path []string
-	for _, word := range words {
-		switch option := bare(word); {
-		case option == "" || strings.TrimLeft(word, dashes) == word:
-			path = append(path, word)
-		case option == "autonomous":
-			cmd.autonomous = true
-		case option == "single-pr":
-			cmd.singlePR = true
-		default:
-			return &command{err: fmt.Errorf("there is no option `--%s`%s", option, suggestion(option))}
-		}
-	}
-	cmd.text = strings.TrimLeft(strings.TrimRight(strings.Join(path, " "), quotes+stops+" "), quotes)
-	if cmd.text == "" || strings.ContainsAny(cmd.text, `./\`) {
-		return cmd
-	}
-	word := bare(path[0])
-	if slices.Contains(verbs, verb(word)) {
-		return &command{err: fmt.Errorf("`/build %s` takes no options", word)}
-	}
-	if meant := suggestion(word); meant != "" {
-		return &command{err: fmt.Errorf("there is no command `%s`%s", word, meant)}
-	}
-	return cmd
-}
-
-// suggestion ends a sentence with the verb or option that a word is a slip for, if there is one.
-func suggestion(word string) string {
-	for _, known := range slices.Concat(verbs, []verb{"--autonomous", "--single-pr"}) {
-		if nearly(word, bare(string(known))) {
-			return fmt.Sprintf(", but there is `/build %s`", known)
-		}
-	}
-	return ""
-}
-
-// nearly reports whether two words differ by at most one slip: a letter added, lost or changed, or two swapped.
-func nearly(a, b string) bool {
-	for a != "" && b != "" && a[0] == b[0] {
-		a, b = a[1:], b[1:]
-	}
-	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
-		a, b = a[:len(a)-1], b[:len(b)-1]
-	}
-	return max(len(a), len(b)) <= 1 || (len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0])
 }

@@ -47,6 +47,9 @@ func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 	}
 	l.Thread.Labelling = labelling.ID
 	switch r := l.Run; {
+	case l.drafting(): // nobody has seen the spec that this would build
+		l.Reply(n, key, report.StillDrafting.Text(r, ""))
+		return nil
 	case r.Stopped():
 		err = l.goOn(ctx)
 	case !r.Live():
@@ -76,6 +79,10 @@ func (l *look) build(ctx context.Context, req request) error {
 		started, err := l.start(ctx, req.trigger(req.text))
 		if started {
 			l.Run.Unattended, l.Run.SinglePR = req.autonomous, req.singlePR || (l.Run.Started() && l.Run.SinglePR)
+			if !l.Run.Started() {
+				l.Run.FlowName, l.Run.Flow = req.flow, nil
+			}
+			l.Run.Goal = req.goal
 			l.Run.ByLabel = l.Run.ByLabel && l.issue.HasLabel(string(l.settings.Labels.Ready))
 			if r.Live() { // a new run answers with its status comment
 				l.answer(req, report.Restarted, "")
@@ -106,7 +113,7 @@ func (l *look) replan(ctx context.Context, req request) error {
 // noticeSpec acts on a new spec comment. It takes the old spec's place only while no task has started.
 func (l *look) noticeSpec(ctx context.Context, comment forge.Comment) error {
 	r := l.Run
-	if !r.Live() || r.Ending != "" || comment.ID <= r.Spec.LastComment || !spec.IsSpecComment(comment.Body) {
+	if !r.Live() || r.DraftsSpec || r.Ending != "" || comment.ID <= r.Spec.LastComment || !spec.IsSpecComment(comment.Body) {
 		return nil
 	}
 	if trusted, err := l.judge.Trusts(ctx, comment.Author); err != nil || !trusted {
@@ -132,7 +139,7 @@ func (l *look) currentPath() string {
 func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 	frozen, err := l.freeze(ctx, t.path)
 	if bad, ok := errors.AsType[pipeline.SpecError](err); ok {
-		l.Reply(t.on, t.key, report.BadSpec.Text(l.Run, bad.Error()))
+		l.Reply(t.on, t.key, report.Declined.Text(l.Run, bad.Error()))
 		return false, nil
 	} else if err != nil {
 		return false, err
@@ -144,7 +151,7 @@ func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 	if last := l.Run; !last.Live() {
 		l.Run = &run.Run{ID: run.NewID(), Ordinal: 1, Since: t.at, Settings: l.settings}
 		if last != nil {
-			l.Run.Ordinal, l.Run.Verdict = last.Ordinal+1, last.Verdict
+			l.Run.Ordinal, l.Run.Verdict, l.Run.Earlier = last.Ordinal+1, last.Verdict, last.Earlier+min(len(last.Waves), 1)
 		}
 	}
 	l.Run.Issue = run.Issue{Number: l.issue.Number, Title: l.issue.Title, URL: l.issue.URL}

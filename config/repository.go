@@ -21,6 +21,10 @@ type Repository struct {
 	Trunk     string    `json:"trunk,omitempty" yaml:"trunk"`
 	Readiness Readiness `json:"readiness" yaml:"readiness"`
 	Restack   Restack   `json:"restack" yaml:"restack"`
+	// Flow is a built-in flow, or one in .wavestack/flows. The default is standard.
+	Flow string `json:"flow" yaml:"flow"`
+	// Records has the top layer commit the spec, its trace and the plan's decision under docs/.
+	Records bool `json:"records,omitempty" yaml:"records"`
 	// SinglePR gives one pull request, with a commit for each wave.
 	SinglePR bool `json:"single_pr,omitempty" yaml:"single_pr"`
 	// Title shapes commit subjects and pull request titles, from {type}, {description} and {issue}.
@@ -114,11 +118,15 @@ type Limits struct {
 	CommandTimeout time.Duration `json:"command_timeout" yaml:"command_timeout"`
 	// CallUSD is the budget that one agent call is given. The default is 5.
 	CallUSD float64 `json:"call_usd" yaml:"call_usd"`
+	// RunUSD parks a run that has spent as much. The default is 25.
+	RunUSD float64 `json:"run_usd" yaml:"run_usd"`
+	// CeilingUSD is how far a trusted user can raise one run's budget. The default is 100.
+	CeilingUSD float64 `json:"ceiling_usd" yaml:"ceiling_usd"`
 }
 
 var defaultLimits = Limits{
 	ParallelTasks: 5, Tasks: 50, SplitDepth: 2, FixRounds: 5,
-	AgentTimeout: 30 * time.Minute, CommandTimeout: 30 * time.Minute, CallUSD: 5,
+	AgentTimeout: 30 * time.Minute, CommandTimeout: 30 * time.Minute, CallUSD: 5, RunUSD: 25, CeilingUSD: 100,
 }
 
 func (l Limits) check() error {
@@ -129,8 +137,8 @@ func (l Limits) check() error {
 		return errors.New("limits: split_depth cannot be negative")
 	case l.AgentTimeout < time.Second || l.CommandTimeout < time.Second:
 		return errors.New("limits: agent_timeout and command_timeout must each be at least 1s")
-	case !(l.CallUSD > 0):
-		return errors.New("limits: call_usd must be above 0")
+	case !(l.CallUSD > 0 && l.RunUSD > 0 && l.CeilingUSD > 0):
+		return errors.New("limits: call_usd, run_usd and ceiling_usd must each be above 0")
 	}
 	return nil
 }
@@ -144,6 +152,8 @@ func (l Limits) checkWithin(server Limits) error {
 		atMost("agent_timeout", l.AgentTimeout, server.AgentTimeout),
 		atMost("command_timeout", l.CommandTimeout, server.CommandTimeout),
 		atMost("call_usd", l.CallUSD, server.CallUSD),
+		atMost("run_usd", l.RunUSD, server.RunUSD),
+		atMost("ceiling_usd", l.CeilingUSD, server.CeilingUSD),
 	)
 }
 
@@ -158,7 +168,7 @@ func atMost[T cmp.Ordered](key string, value, ceiling T) error {
 // On an error it returns the defaults too, so that the bot can still report it.
 func (s *Server) Repository(content []byte) (Repository, error) {
 	defaults := Repository{
-		Readiness: Infer, Restack: Rebase, Title: "{type}: {description}", Labels: s.Labels, Limits: s.Limits,
+		Flow: "standard", Readiness: Infer, Restack: Rebase, Title: "{type}: {description}", Labels: s.Labels, Limits: s.Limits,
 	}
 	text, err := textfile.Decode(RepositoryFile, content)
 	if err != nil {

@@ -186,6 +186,8 @@ type Status struct {
 // Finding is a remark that a check makes on a file.
 type Finding struct {
 	Path, Title, Message string
+	// Line is 0 for the whole file.
+	Line int
 }
 
 // Hint is what a webhook says may have changed. The truth is read from the forge afterwards.

@@ -14,6 +14,10 @@ const (
 	baseTasks      chore = "prepare tasks"
 	mergeWave      chore = "merge a wave"
 	stackWave      chore = "stack a wave"
+	moveOn         chore = "move on to the next stage"
+	startVerifying chore = "start on the finished stack"
+	placeFix       chore = "place a fix"
+	addRecords     chore = "add the records"
 	proposeStack   chore = "restack"
 	followTrunk    chore = "follow the trunk"
 	startFixes     chore = "start fixes"
@@ -21,7 +25,7 @@ const (
 	repairLayer    chore = "start a repair"
 	rejectFix      chore = "take back a fix"
 	dropFixes      chore = "drop fixes"
-	declareShipped chore = "finish"
+	finishRun      chore = "finish"
 )
 
 // These write to the forge, so the state is saved before each.
@@ -49,6 +53,10 @@ var localChores = map[chore]action{
 	baseTasks:      (*Session).baseTasks,
 	mergeWave:      (*Session).mergeWave,
 	stackWave:      (*Session).stackWave,
+	moveOn:         (*Session).moveOn,
+	startVerifying: (*Session).startVerifying,
+	placeFix:       (*Session).placeFix,
+	addRecords:     (*Session).addRecords,
 	proposeStack:   (*Session).proposeStack,
 	followTrunk:    (*Session).followTrunk,
 	startFixes:     (*Session).startFixes,
@@ -56,7 +64,7 @@ var localChores = map[chore]action{
 	repairLayer:    (*Session).repairLayer,
 	rejectFix:      (*Session).rejectFix,
 	dropFixes:      (*Session).dropFixes,
-	declareShipped: (*Session).declareShipped,
+	finishRun:      (*Session).finishRun,
 }
 
 var forgeChores = map[chore]action{

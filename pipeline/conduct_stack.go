@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"wavestack/forge"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/run"
 	"wavestack/stack"
 )
@@ -45,7 +46,7 @@ func (c *conductor) resolveConflict() {
 	case c.Resolving.Spent():
 		c.park(run.Unresolved, c.Stack.Layer(conflict.Layer).Name(), "Files: "+strings.Join(conflict.Files, ", ")+"\n\n"+c.Resolving.Failure)
 	case c.Stack.Settled():
-		c.want(run.Step{Stage: run.StageResolve, Subject: strconv.Itoa(conflict.Layer), Round: c.Resolving.Failures + 1, Base: conflict.Marked})
+		c.want(run.Step{Call: run.Call{Stage: flow.Resolve}, Subject: strconv.Itoa(conflict.Layer), Round: c.Resolving.Failures + 1, Base: conflict.Marked})
 	}
 }
 
@@ -135,7 +136,7 @@ func (c *conductor) fixLayers() {
 		case f.Spent():
 			c.park(run.FixFailed, l.Name(), f.Failure)
 		case f.Base != "":
-			c.want(run.Step{Stage: run.StageFix, Subject: strconv.Itoa(f.Number), Round: f.Failures + 1, Base: f.Base})
+			c.want(run.Step{Call: run.Call{Stage: flow.Fix}, Subject: strconv.Itoa(f.Number), Round: f.Failures + 1, Base: f.Base})
 		case l.Proposed.Head != "":
 			c.do(startFixes)
 		}
@@ -170,7 +171,7 @@ func moot(r *run.Run, f *run.Fix) bool {
 	case f.Work != nil:
 		return false
 	case l.Retired():
-		return f.Spent() || f.Kind != run.ForFeedback
+		return f.Spent() || (f.Kind != run.ForFeedback && f.Kind != run.ForFindings)
 	case f.Kind == run.ForGate:
 		return r.Passed(l.Tree)
 	}

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"slices"
-	"strconv"
 
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
@@ -16,7 +15,7 @@ func (c *conductor) wavesBuilt() bool {
 	if len(c.Obsolete) > 0 {
 		c.do(closeObsolete)
 	}
-	unfiled := slices.ContainsFunc(c.Tasks, (*run.Task).Unfiled)
+	unfiled := slices.ContainsFunc(c.Planned(), (*run.Task).Unfiled)
 	if unfiled {
 		c.do(fileTicket)
 	}
@@ -24,6 +23,8 @@ func (c *conductor) wavesBuilt() bool {
 	switch {
 	case wave == nil && len(c.Waves) == c.LastWave():
 		return true
+	case wave == nil && len(c.Waves) == c.PauseAfter && c.PauseAfter > 0:
+		c.phase = run.AwaitingApproval
 	case wave == nil || wave.Base == "":
 		if c.Stack.Tip() != "" && len(c.parks) == 0 {
 			c.do(startWave)
@@ -31,15 +32,8 @@ func (c *conductor) wavesBuilt() bool {
 	case !c.tasksDone(wave):
 	case wave.Merges == nil:
 		c.do(mergeWave)
-	default:
-		whole := wave.Whole()
-		switch gate := c.gate(whole.Commit, whole.Tree); {
-		case gate == nil:
-		case !gate.Passed():
-			c.want(run.Step{Stage: run.StageBlame, Subject: strconv.Itoa(wave.Number), Base: whole.Commit, Input: c.commands()})
-		case !unfiled: // the commit's message names the tickets
-			c.do(stackWave)
-		}
+	case c.waveChecked(wave) && !unfiled: // the commit's message names the tickets
+		c.do(stackWave)
 	}
 	return false
 }
@@ -50,41 +44,35 @@ func (c *conductor) tasksDone(wave *run.Wave) bool {
 	busy := false
 	tasks := c.TasksOf(wave.Number)
 	for _, t := range tasks {
-		if t.Work != nil {
+		if t.Done() {
 			continue
 		}
 		switch missing++; {
-		case t.Spent():
+		case t.Escalated():
 			failed++
-		case t.Blocked != "":
+		case t.Stuck():
 		case t.Base != "":
 			busy = true
-			ready = append(ready, run.Step{Stage: run.StageTask, Subject: string(t.ID), Round: t.Round + 1, Base: t.Base, Input: c.planVersion()})
+			ready = append(ready, c.follow(&t.Course, string(t.ID))...)
 		case canStart(c.Run, t):
 			busy = true
 			c.do(baseTasks)
 		}
 	}
 	if busy && failed < failuresThatStop {
-		for _, step := range c.runningFirst(ready)[:min(len(ready), c.Settings.Limits.ParallelTasks)] {
-			c.spend(step)
-		}
+		c.spend(ready...)
 		return false
 	}
 	for _, t := range tasks {
-		if t.Stuck() && t.Blocked != "" {
-			c.park(run.TaskBlocked, string(t.ID), t.Blocked)
-		} else if t.Stuck() {
-			c.park(run.TaskFailed, string(t.ID), t.Failure)
-		}
+		c.parkIfStuck(&t.Course, string(t.ID))
 	}
 	return missing == 0
 }
 
 // canStart reports whether a task lacks only its base: all the siblings that it starts from are done.
 func canStart(r *run.Run, t *run.Task) bool {
-	return t.Work == nil && t.Base == "" && !t.Stuck() &&
-		!slices.ContainsFunc(r.InMergeOrder(t.After...), func(earlier *run.Task) bool { return earlier.Work == nil })
+	return t.Base == "" && !t.Stuck() &&
+		!slices.ContainsFunc(r.InMergeOrder(t.After...), func(earlier *run.Task) bool { return !earlier.Done() })
 }
 
 // closable lists the tasks whose tickets can be closed, blockers first.

@@ -1,10 +1,13 @@
 package pipeline
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
+	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
 )
 
@@ -15,6 +18,8 @@ type agenda struct {
 	steps  []run.Step
 	chores []chore
 	parks  []run.Park
+	// ruled lists the courses that can move on.
+	ruled []*run.Course
 }
 
 // conductor works out an agenda from a run's state, and from nothing else.
@@ -39,6 +44,7 @@ func conduct(r *run.Run) agenda {
 			c.park(run.SpecChanged, r.NewSpec, "")
 		}
 		c.build()
+		c.withholdAgents()
 	}
 	if r.Live() && r.Fault != "" { // nothing starts, but what is paid for may finish
 		c.steps = slices.DeleteFunc(c.steps, func(step run.Step) bool { return !slices.Contains(r.Running, step) })
@@ -48,6 +54,26 @@ func conduct(r *run.Run) agenda {
 		c.phase = run.Parked
 	}
 	return c.agenda
+}
+
+// withholdAgents starts no more agents once the run has reached a cap, or has no model. Gates and chores go on.
+func (c *conductor) withholdAgents() {
+	var park run.Park
+	switch {
+	case c.NoModel != "":
+		park = run.Park{Cause: run.NoModel, Detail: c.NoModel}
+	case c.CostUSD >= c.Budget():
+		park = run.Park{Cause: run.OverBudget, Subject: fmt.Sprintf("$%.2f of its $%.2f", c.CostUSD, c.Budget())}
+	case c.Turns > c.MaxTurns():
+		park = run.Park{Cause: run.OutOfTurns, Subject: strconv.Itoa(c.MaxTurns())}
+	default:
+		return
+	}
+	wanted := len(c.steps)
+	c.steps = slices.DeleteFunc(c.steps, func(step run.Step) bool { return c.Cast(step).Role != "" && !slices.Contains(c.Running, step) })
+	if len(c.steps) < wanted {
+		c.parks = append(c.parks, park)
+	}
 }
 
 func (c *conductor) do(what chore) {
@@ -61,22 +87,28 @@ func (c *conductor) park(cause run.Cause, subject, detail string) {
 }
 
 func (c *conductor) want(step run.Step) {
-	if !slices.Contains(c.steps, step) {
+	if step = c.WithModel(step); !slices.Contains(c.steps, step) {
 		c.steps = append(c.steps, step)
 	}
 }
 
-// spend wants a step that builds, unless the run is parked. One that has started may finish.
-func (c *conductor) spend(step run.Step) {
-	if len(c.parks) == 0 || slices.Contains(c.Running, step) {
-		c.want(step)
+// spend wants steps that build, as many as may run at once, unless the run is parked. One that has started may finish.
+func (c *conductor) spend(steps ...run.Step) {
+	room := c.Settings.Limits.ParallelTasks
+	for _, started := range []bool{true, false} {
+		for _, step := range steps {
+			if slices.Contains(c.Running, c.WithModel(step)) == started && (started || (room > 0 && len(c.parks) == 0)) {
+				c.want(step)
+				room--
+			}
+		}
 	}
 }
 
 // gate returns the gate's result for a commit's tree, and wants the gate if there is none yet.
 func (c *conductor) gate(commit, tree git.ID) *run.Gate {
 	if c.Gates[tree] == nil {
-		c.want(run.Step{Stage: run.StageGate, Subject: string(tree), Base: commit, Input: c.commands()})
+		c.want(run.Step{Call: run.Call{Stage: flow.Gate}, Subject: string(tree), Base: commit, Input: c.commands()})
 	}
 	return c.Gates[tree]
 }
@@ -87,13 +119,17 @@ func (c *conductor) commands() run.Digest {
 
 // build takes the run from its spec to its last wave. Each part reports whether it is complete.
 func (c *conductor) build() {
-	for _, complete := range []func() bool{c.specReady, c.planned, c.cleared, c.wavesBuilt, c.stackLanded} {
+	parts := []func() bool{c.specReady, c.planned, c.cleared, c.wavesBuilt, c.stackVerified, c.stackLanded}
+	if c.DraftsSpec {
+		parts = []func() bool{c.specDrafted}
+	}
+	for _, complete := range parts {
 		if !complete() {
 			return
 		}
 	}
 	if len(c.chores)+len(c.steps)+len(c.parks) == 0 {
-		c.do(declareShipped)
+		c.do(finishRun)
 	}
 }
 
@@ -106,14 +142,22 @@ func (c *conductor) specReady() bool {
 		c.phase = run.Refused
 	case !c.SetUp:
 		c.do(setUp)
-	case c.Judged():
+	case c.AdvisedAgainst():
+		c.park(run.Advised, string(c.Verdict.Advice.Stance), "")
+	case c.Planning.Ready:
 		return true
-	case c.Judging.Spent():
-		c.park(run.NoVerdict, "", c.Judging.Failure)
 	default:
-		c.spend(run.Step{Stage: run.StageReadiness, Round: c.Judging.Failures + 1, Base: c.Start, Input: c.Question()})
+		c.lead(&c.Planning.Course, "")
 	}
 	return false
+}
+
+func (c *conductor) specDrafted() bool {
+	if c.phase = run.Proposing; !c.SetUp {
+		c.do(setUp)
+		return false
+	}
+	return c.lead(&c.Planning.Course, "")
 }
 
 func (c *conductor) planned() bool {
@@ -123,24 +167,23 @@ func (c *conductor) planned() bool {
 		return false
 	}
 	if c.TrunkGate == nil && !c.Started() {
-		c.want(run.Step{Stage: run.StageTrunkGate, Base: c.Start, Input: c.commands()})
+		c.want(run.Step{Call: run.Call{Stage: flow.TrunkGate}, Base: c.Start, Input: c.commands()})
 	}
-	p := &c.Planning
-	switch {
-	case p.Adopted:
-		return true
-	case p.Draft == nil && p.Failures >= run.PlanTries:
-		c.park(run.NoPlan, "", p.Failure)
-	case p.Draft == nil:
-		c.spend(run.Step{Stage: run.StagePlan, Round: p.Failures + 1, Base: c.Start, Input: c.planVersion()})
+	if c.Planning.Adopted || !c.lead(&c.Planning.Course, "") {
+		return c.Planning.Adopted
+	}
+	leaves := c.Planning.Draft.Leaves()
+	unknown := slices.IndexFunc(leaves, func(leaf plan.Leaf) bool {
+		_, known := c.Team.Roles.Get(leaf.Role)
+		return leaf.Role != "" && !known
+	})
+	switch splits := c.splits(leaves); {
+	case len(splits) > 0:
+		c.spend(splits...)
+	case unknown >= 0:
+		c.park(run.UnknownRole, string(leaves[unknown].Role), "")
 	default:
-		splits := c.splits()
-		for _, step := range splits[:min(len(splits), c.Settings.Limits.ParallelTasks)] {
-			c.spend(step)
-		}
-		if len(splits) == 0 {
-			c.do(adoptPlan)
-		}
+		c.do(adoptPlan)
 	}
 	return false
 }
@@ -149,25 +192,18 @@ func (c *conductor) planVersion() run.Digest {
 	return run.DigestOf(strconv.Itoa(c.Spec.Version))
 }
 
-func (c *conductor) splits() []run.Step {
+func (c *conductor) splits(leaves []plan.Leaf) []run.Step {
 	var steps []run.Step
-	for _, leaf := range c.Planning.Draft.Leaves() {
+	for _, leaf := range leaves {
 		var failures int
 		if tried := c.Planning.Splits[leaf.ID]; tried != nil {
 			failures = tried.Failures
 		}
-		if leaf.TooBig() && leaf.Depth < c.Settings.Limits.SplitDepth && failures < run.PlanTries {
-			steps = append(steps, run.Step{Stage: run.StageSplit, Subject: string(leaf.ID), Round: failures + 1, Base: c.Start, Input: c.planVersion()})
+		if leaf.TooBig() && len(leaf.Ancestors) < c.Settings.Limits.SplitDepth && failures < run.SplitTries {
+			steps = append(steps, run.Step{Call: run.Call{Stage: flow.Split}, Subject: string(leaf.ID), Round: failures + 1, Base: c.Start, Input: c.planVersion()})
 		}
 	}
-	return c.runningFirst(steps)
-}
-
-// runningFirst keeps a limit on steps from stopping one that has started.
-func (c *conductor) runningFirst(steps []run.Step) []run.Step {
-	idle := func(step run.Step) bool { return !slices.Contains(c.Running, step) }
-	running := slices.DeleteFunc(slices.Clone(steps), idle)
-	return append(running, slices.DeleteFunc(steps, func(step run.Step) bool { return !idle(step) })...)
+	return steps
 }
 
 // cleared is the last stop before tasks are paid for.
@@ -188,14 +224,12 @@ func (c *conductor) stackLanded() bool {
 	open := c.Stack.Open()
 	c.phase = run.Closing
 	switch {
-	case len(c.Stack.Layers) == 0:
-		c.park(run.NothingChanged, "", "")
 	case len(open) > 0 && open[len(open)-1].Pull.Number == 0 && len(open[len(open)-1].Waves) > 0:
 		c.phase = run.Building
 	case len(open) > 0 || slices.ContainsFunc(c.Fixes, func(f *run.Fix) bool { return !f.Answered }):
 		c.phase = run.InReview
 	case c.FinalGate == nil || c.FinalGate.Commit != c.Stack.Landing:
-		c.want(run.Step{Stage: run.StageFinalGate, Base: c.Stack.Landing, Input: c.commands()})
+		c.want(run.Step{Call: run.Call{Stage: flow.FinalGate}, Base: c.Stack.Landing, Input: c.commands()})
 	case !c.FinalGate.Passed():
 		c.park(run.RedLanding, c.Stack.Landing.Short(), c.FinalGate.Failed().String())
 	default:

@@ -12,8 +12,13 @@ import (
 	"wavestack/pipeline/run"
 )
 
-func (s *Session) declareShipped(context.Context) error {
-	s.Run.Ending = run.Shipped
+func (s *Session) finishRun(context.Context) error {
+	r := s.Run
+	if r.Ending = run.Shipped; r.DraftsSpec {
+		key, body := report.ProposalKey(r), report.Proposal(r)
+		r.Ending, s.Thread.Proposals = run.Proposed, append(s.Thread.Proposals, run.DigestOf(key.Mark(body)))
+		s.Reply(r.Issue.Number, string(key), body)
+	}
 	return nil
 }
 
@@ -47,7 +52,7 @@ func (s *Session) closeUnfinished(ctx context.Context) error {
 	if err := s.closeObsolete(ctx); err != nil {
 		return err
 	}
-	for _, t := range r.Tasks {
+	for _, t := range r.Planned() {
 		if t.Ticket == 0 || t.Ticket == r.Issue.Number || t.TicketClosed {
 			continue
 		}
@@ -59,10 +64,10 @@ func (s *Session) closeUnfinished(ctx context.Context) error {
 	return nil
 }
 
-// resolve posts the Resolution, and closes the issue if the run has shipped.
+// resolve posts the Resolution, and closes the issue if the run has shipped all of it.
 func (s *Session) resolve(ctx context.Context) error {
 	r := s.Run
-	if len(r.Gaps()) > 0 && !r.Started() { // the refusal has said all there is
+	if r.DraftsSpec || (len(r.Gaps()) > 0 && !r.Started()) { // the draft or the refusal has said all there is
 		return nil
 	}
 	issue, err := s.Issue(ctx, r.Issue.Number)
@@ -73,7 +78,7 @@ func (s *Session) resolve(ctx context.Context) error {
 	if _, err := s.post(ctx, resolution); err != nil {
 		return err
 	}
-	if r.Ending != run.Shipped || issue.HasLabel(string(r.Settings.Labels.Recurring)) {
+	if r.Ending != run.Shipped || len(r.Deferred) > 0 || issue.HasLabel(string(r.Settings.Labels.Recurring)) {
 		return nil
 	}
 	return s.Close(ctx, issue.Number)

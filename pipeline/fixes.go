@@ -8,12 +8,14 @@ import (
 	"wavestack/forge"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
+	"wavestack/stack"
 )
 
 var fixDescriptions = map[run.FixKind]string{
 	run.ForFeedback: "address the review",
 	run.ForChecks:   "make the checks pass",
 	run.ForGate:     "adapt to the changes below",
+	run.ForFindings: "mend what verification found",
 }
 
 func fixTitle(r *run.Run, f *run.Fix) string { return r.Title(run.FixType, fixDescriptions[f.Kind]) }
@@ -49,7 +51,7 @@ func (s *Session) fixChecks(context.Context) error {
 
 func (s *Session) repairLayer(context.Context) error {
 	l := redLayer(s.Run)
-	s.Run.AddFix(run.ForGate, l, s.Run.GateFailure(l))
+	s.Run.AddFix(run.ForGate, l, s.Run.GateFailure(l.Tree))
 	return nil
 }
 
@@ -58,8 +60,12 @@ func (s *Session) rejectFix(context.Context) error {
 	r, l := s.Run, redLayer(s.Run)
 	f := pendingFix(r, l)
 	r.Stack.Withdraw(f.Key())
+	if open := r.Stack.Open(); f.Kind == run.ForFindings && l != open[len(open)-1] {
+		raiseFix(r, f)
+		return nil
+	}
 	f.Fail("The gate failed with the fix.\n\n" + r.Gates[l.Tree].Failed().String())
-	f.Previous, f.Work, f.Base = f.Work.Commit, nil, ""
+	f.Previous, f.Work, f.Base = stack.Revision{Base: f.Base, Head: f.Work.Commit}, nil, ""
 	return nil
 }
 

@@ -6,39 +6,50 @@ import (
 	"slices"
 
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
 	"wavestack/stack"
 )
 
-// fold takes a step's outcome into the run. Afterwards the step is not wanted again.
-func fold(r *run.Run, step run.Step, o run.Outcome) {
+// fold takes a step's outcome into the run, and returns why it could not be used. Afterwards the step is not wanted again.
+func fold(r *run.Run, step run.Step, o run.Outcome) (failure string) {
 	if o.Failure == "" {
-		if err := stages[step.Stage].fold(r, step, o); err != nil {
+		if err := handlerOf(r, step).fold(r, step, o); err != nil {
 			o.Failure = err.Error()
 		}
 	}
-	if step.Stage == run.StageTask {
-		t := r.Task(plan.ID(step.Subject))
-		if t.Round++; o.Failure != "" && o.Work != nil {
-			t.Previous = o.Work.Commit
-		}
+	course := r.CourseOf(step)
+	if o.Failure != "" && course != nil && o.Work != nil && o.Work.Commit != "" {
+		course.Previous = stack.Revision{Base: step.Base, Head: o.Work.Commit}
 	}
-	if o.Failure == "" {
-		return
+	switch casting := r.Cast(step); {
+	case o.Failure == "":
+	case o.Unavailable && casting.Reserve != "":
+		r.FellBack = append(r.FellBack, step)
+	case o.Unavailable || o.Refused:
+		r.NoModel = o.Failure
+	case casting.Role == "":
+		r.Fault = fmt.Sprintf("run the stage %s: %s", step.Stage, o.Failure)
+	case course != nil:
+		course.Results = append(course.Results, run.Result{Call: step.Call, Failure: o.Failure})
+	default:
+		r.Attempts(step).Fail(o.Failure)
 	}
-	if attempts := r.Attempts(step); attempts != nil {
-		attempts.Fail(o.Failure)
-	} else {
-		r.Fault = fmt.Sprintf("run the %s: %s", step.Stage, o.Failure)
-	}
+	return o.Failure
+}
+
+func foldResult(r *run.Run, step run.Step, o run.Outcome) error {
+	course := r.CourseOf(step)
+	course.Results = append(course.Results, run.Result{Call: step.Call, Document: o.Document, Findings: o.Findings, Points: o.Points})
+	return nil
 }
 
 func foldGate(r *run.Run, step run.Step, o run.Outcome) error {
 	switch step.Stage {
-	case run.StageTrunkGate:
+	case flow.TrunkGate:
 		r.TrunkGate = o.Gate
-	case run.StageFinalGate:
+	case flow.FinalGate:
 		r.FinalGate = o.Gate
 	default:
 		if r.Gates == nil {
@@ -49,24 +60,37 @@ func foldGate(r *run.Run, step run.Step, o run.Outcome) error {
 	return nil
 }
 
-// foldTask accepts a task's work, unless it changed a sibling's files: then it is done again after that sibling.
-func foldTask(r *run.Run, step run.Step, o run.Outcome) error {
-	t := r.Task(plan.ID(step.Subject))
+func foldWork(r *run.Run, step run.Step, o run.Outcome) error {
+	course := r.CourseOf(step)
 	if o.Work.Blocked != "" {
-		t.Blocked, t.Previous = o.Work.Blocked, cmp.Or(o.Work.Commit, t.Previous)
-		t.Failure = "It reported that it was blocked: " + o.Work.Blocked
+		course.Count(step.Stage)
+		course.Blocked, course.Failure = o.Work.Blocked, "It reported that it was blocked: "+o.Work.Blocked
+		if o.Work.Commit != "" {
+			course.Previous = stack.Revision{Base: step.Base, Head: o.Work.Commit}
+		}
 		return nil
 	}
-	t.Work, t.Failure = o.Work, ""
-	owners := slices.DeleteFunc(r.TasksOf(t.Wave), func(sibling *run.Task) bool {
-		return sibling == t || r.Sees(t, sibling) || r.Sees(sibling, t) ||
-			!slices.ContainsFunc(o.Work.Granted, func(g run.Grant) bool { return plan.Covers(sibling.Files, g.Path) })
-	})
-	if len(owners) > 0 {
-		t.Redo(run.IDs(owners)...)
-		t.Failure = fmt.Sprintf("It changed files of the tasks %v, whose work is now in the checkout.", run.IDs(owners))
+	course.Take(o.Work)
+	if r.Flow.Stage(step.Stage).Point == flow.EachTask {
+		t := r.Task(plan.ID(step.Subject))
+		t.BriefTokens = max(t.BriefTokens, o.BriefTokens)
+		if owners := trespassed(r, t, o.Work.Granted); len(owners) > 0 {
+			t.Count(step.Stage)
+			r.Redo(t, owners...)
+			t.Failure = fmt.Sprintf("It changed files of the tasks %v, whose work is now in the checkout.", owners)
+			return nil
+		}
 	}
-	return nil
+	o.Document = o.Work.Summary
+	return foldResult(r, step, o)
+}
+
+// trespassed lists the siblings whose files a task has changed without seeing their work. It is done again after them.
+func trespassed(r *run.Run, t *run.Task, granted []run.Grant) []plan.ID {
+	return run.IDs(slices.DeleteFunc(r.TasksOf(t.Wave), func(sibling *run.Task) bool {
+		return sibling == t || r.Sees(t, sibling) || r.Sees(sibling, t) ||
+			!slices.ContainsFunc(granted, func(g run.Grant) bool { return plan.Covers(sibling.Files, g.Path) })
+	}))
 }
 
 // foldBlame hands the gate's output to the task that broke it, which starts again on top of those merged before it.
@@ -79,9 +103,9 @@ func foldBlame(r *run.Run, _ run.Step, o run.Outcome) error {
 		}
 		earlier = append(earlier, merge.Task)
 	}
-	t.Fail("The gate failed once this task was merged into its wave.\n\n" + o.Gate.Failed().String())
-	t.Redo(earlier...)
-	wave.Merges = nil
+	r.Redo(t, earlier...)
+	r.Fail(&t.Course, "The gate failed once this task was merged into its wave.\n\n"+o.Gate.Failed().String())
+	wave.Restart(wave.Base)
 	return nil
 }
 

@@ -31,7 +31,7 @@ type Pipeline struct {
 	Settings *config.Server
 	Store    *store.Store
 	Sandbox  *sandbox.Sandbox
-	Agent    *agent.Agent
+	Agents   map[string]*agent.Agent
 	Log      *slog.Logger
 }
 

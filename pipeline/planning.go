@@ -10,21 +10,32 @@ import (
 
 	"wavestack/config"
 	"wavestack/pipeline/agent"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
+	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
 )
 
 func (w *worker) judge(ctx context.Context) error {
-	judgement, err := ask[agent.Judgement](ctx, w)
+	var judgement agent.Weighing
+	var err error
+	if w.run.Flow.Stage(flow.Readiness).Advises {
+		judgement, err = ask[agent.Weighing](ctx, w)
+	} else {
+		judgement.Judgement, err = ask[agent.Judgement](ctx, w)
+	}
 	if err != nil {
 		return err
 	}
 	if !judgement.Ready && len(judgement.Gaps) == 0 {
 		return &agent.Failure{Cause: errors.New("the spec was called not ready, but no gap was named")}
 	}
+	if judgement.Advice.Stops() && len(judgement.Advice.Reasons)+len(judgement.Gaps) == 0 {
+		return &agent.Failure{Cause: fmt.Errorf("the advice is %q, but no reason was given", judgement.Advice.Stance)}
+	}
 	r := w.run
-	verdict := &run.Verdict{Question: w.step.Input, Gaps: judgement.Gaps}
+	verdict := &run.Verdict{Question: w.step.Input, Gaps: judgement.Gaps, Advice: judgement.Advice}
 	if len(r.Spec.Document.Criteria) == 0 {
 		if r.Settings.Readiness == config.Infer {
 			verdict.Derived = slices.DeleteFunc(judgement.Derived, func(text string) bool { return strings.TrimSpace(text) == "" })
@@ -33,7 +44,7 @@ func (w *worker) judge(ctx context.Context) error {
 			return &agent.Failure{Cause: fmt.Errorf("%d criteria were derived, and the limit is %d", len(verdict.Derived), run.MaxCriteria)}
 		}
 		if len(verdict.Derived)+len(verdict.Gaps) == 0 {
-			verdict.Gaps = []run.Finding{{
+			verdict.Gaps = []run.Gap{{
 				Where: "The whole spec", Problem: "It has no acceptance criteria.",
 				Remedy: `Add an "Acceptance criteria" heading, with a list of what must hold when the work is done.`,
 			}}
@@ -54,7 +65,7 @@ func (w *worker) draft(ctx context.Context) error {
 	return err
 }
 
-func foldDraft(r *run.Run, _ run.Step, o run.Outcome) error {
+func foldDraft(r *run.Run, step run.Step, o run.Outcome) error {
 	var leaves []plan.Leaf
 	if len(o.Draft.Tasks) > 0 || len(r.Tasks) == 0 { // after a replan, all may be built already
 		var err error
@@ -71,8 +82,23 @@ func foldDraft(r *run.Run, _ run.Step, o run.Outcome) error {
 		title = r.Issue.Title
 	}
 	o.Draft.Type, o.Draft.Title = cmp.Or(o.Draft.Type, "feat"), cmp.Or(strings.TrimSpace(o.Draft.Title), title)
-	r.Planning.Draft = o.Draft
-	return nil
+	r.Planning.Draft, o.Document = o.Draft, agent.Design(o.Draft)
+	return foldResult(r, step, o)
+}
+
+func (w *worker) propose(ctx context.Context) error {
+	proposal, err := ask[run.Proposal](ctx, w)
+	w.outcome.Proposal = &proposal
+	return err
+}
+
+// foldProposal reads the spec as it will be posted, so that the bot never offers one that it would refuse.
+func foldProposal(r *run.Run, step run.Step, o run.Outcome) error {
+	r.Planning.Proposal = o.Proposal
+	if err := report.CheckProposal(r); err != nil {
+		return err
+	}
+	return foldResult(r, step, o)
 }
 
 func checkSize(r *run.Run, leaves int) error {
@@ -99,7 +125,7 @@ func (w *worker) split(ctx context.Context) error {
 func foldSplit(r *run.Run, step run.Step, o run.Outcome) error {
 	draft := r.Planning.Draft
 	if len(o.Parts) == 0 { // it cannot be split
-		r.Attempts(step).Failures = run.PlanTries
+		r.Attempts(step).Failures = run.SplitTries
 		return nil
 	}
 	tasks, err := plan.Split(draft.Tasks, draft.Task(plan.ID(step.Subject)), o.Parts)
@@ -110,7 +136,7 @@ func foldSplit(r *run.Run, step run.Step, o run.Outcome) error {
 }
 
 // adoptPlan turns the draft's leaves into tasks, in waves after those that are built.
-func (s *Session) adoptPlan(context.Context) error {
+func (s *Session) adoptPlan(ctx context.Context) (err error) {
 	r := s.Run
 	leaves := r.Planning.Draft.Leaves()
 	var prefix plan.ID
@@ -122,8 +148,10 @@ func (s *Session) adoptPlan(context.Context) error {
 		for i := range leaf.Needs {
 			leaf.Needs[i] = prefix + leaf.Needs[i]
 		}
-		r.Tasks = append(r.Tasks, &run.Task{Leaf: leaf, Owns: r.CriteriaOf(leaf.Task)})
+		t := &run.Task{Leaf: leaf, Owns: r.CriteriaOf(leaf.Task)}
+		t.At, r.Tasks = r.Flow.Entry(flow.EachTask), append(r.Tasks, t)
 	}
 	r.Planning.Adopted = true
-	return nil
+	r.Collisions, err = s.collisions(ctx)
+	return err
 }

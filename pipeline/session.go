@@ -114,11 +114,15 @@ func (s *Session) foldOne(ctx context.Context, wanted []run.Step) (bool, error) 
 		s.Taken = append(s.Taken, f.ID)
 		r := s.Run
 		r.CostUSD += f.Outcome.CostUSD
-		r.Trace = append(r.Trace, run.Span{Stage: f.Step.Stage, Duration: f.Outcome.Duration, CostUSD: f.Outcome.CostUSD})
+		span := f.Outcome.Span(f.Step)
 		if slices.Contains(wanted, f.Step) {
 			r.Running = slices.DeleteFunc(r.Running, func(step run.Step) bool { return step == f.Step })
-			fold(r, f.Step, f.Outcome)
+			f.Outcome.Failure = fold(r, f.Step, f.Outcome)
+			span = f.Outcome.Span(f.Step)
+		} else {
+			span.Verdict = run.Discarded
 		}
+		r.Trace = append(r.Trace, span)
 		return true, nil
 	}
 	return false, err
@@ -144,7 +148,7 @@ func (s *Session) save(ctx context.Context) error {
 
 // namedCommits lists the commits that the run needs and that agents did not make. Theirs are kept with their outcomes.
 func namedCommits(r *run.Run) []git.ID {
-	commits := []git.ID{r.Start}
+	commits := []git.ID{r.Start, r.Verifying.Base}
 	for _, step := range r.Running {
 		commits = append(commits, step.Base)
 	}

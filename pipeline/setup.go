@@ -18,6 +18,7 @@ import (
 	"wavestack/internal/git"
 	"wavestack/internal/markdown"
 	"wavestack/internal/textfile"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/gate"
 	"wavestack/pipeline/run"
 )
@@ -75,8 +76,12 @@ func (s *Session) setUp(ctx context.Context) error {
 	if err != nil {
 		return fault{err}
 	}
-	if r.Planning.Draft != nil { // the plan rests on the verdict
-		settings.Readiness = r.Settings.Readiness
+	library, err := now.library(ctx)
+	if err == nil {
+		err = s.assembleTeam(library, settings)
+	}
+	if err != nil {
+		return err
 	}
 	trunk := cmp.Or(settings.Trunk, now.defaultBranch)
 	if len(r.Stack.Layers) > 0 && now.branches[r.Stack.Trunk] != "" { // a stack keeps its trunk, unless that was renamed
@@ -102,6 +107,7 @@ func (s *Session) setUp(ctx context.Context) error {
 	if !r.Started() || r.Planning.Draft == nil {
 		r.Start = cmp.Or(r.Stack.Tip(), r.Stack.Floor)
 	}
+	r.Planning.At, r.Planning.Base = cmp.Or(r.Planning.At, r.Flow.Entry(flow.Planning)), r.Start
 	r.Stack.MergeOnly = settings.Restack == config.Merge
 	r.Settings, r.SetUp = settings, true
 	return nil
@@ -181,7 +187,7 @@ func slug(r *run.Run, branches []string) string {
 	if name == "" || name[0] < 'a' {
 		name = "issue-" + name
 	}
-	for ordinal := r.Ordinal; ; ordinal++ {
+	for ordinal := r.Earlier + 1; ; ordinal++ {
 		slug := fmt.Sprintf("%s%d", name, r.Issue.Number)
 		if ordinal > 1 {
 			slug = fmt.Sprintf("%sr%d-%d", name, ordinal, r.Issue.Number)

@@ -121,7 +121,10 @@ func (s *Session) callForPerson() {
 	var parks []run.Digest
 	var news []run.Park
 	for _, park := range r.Parks {
-		digest := run.DigestOf(string(park.Cause), park.Subject)
+		digest := run.DigestOf(string(park.Cause), string(park.Stage), park.Subject)
+		if park.Cause == run.OverBudget { // the sum still grows while agents finish
+			digest = run.DigestOf(string(park.Cause))
+		}
 		if parks = append(parks, digest); !slices.Contains(shown.Parks, digest) {
 			news = append(news, park)
 		}

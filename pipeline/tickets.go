@@ -37,8 +37,9 @@ func (s *Session) filed(ctx context.Context, key report.Key) (forge.Number, erro
 // time keeps a forge that spaces its writes from holding up finished steps.
 func (s *Session) fileTicket(ctx context.Context) error {
 	r := s.Run
-	t := r.Tasks[slices.IndexFunc(r.Tasks, (*run.Task).Unfiled)]
-	if len(r.Tasks) == 1 {
+	tasks := r.Planned()
+	t := tasks[slices.IndexFunc(tasks, (*run.Task).Unfiled)]
+	if len(tasks) == 1 {
 		t.Ticket = r.Issue.Number
 		return nil
 	}

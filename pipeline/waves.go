@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/stack"
@@ -42,9 +43,16 @@ func (s *Session) baseTasks(ctx context.Context) error {
 func (s *Session) mergeWave(ctx context.Context) error {
 	r, wave := s.Run, s.Run.CurrentWave()
 	merges, clean, err := s.merge(ctx, wave.Base, r.InMergeOrder(run.IDs(r.TasksOf(wave.Number))...))
-	if clean {
-		wave.Merges, wave.Built = merges, len(merges) == 0
+	if wave.Built = clean && len(merges) == 0; !clean || wave.Built {
+		return err
 	}
+	repo, err := s.commits(ctx, r.ID)
+	if err != nil {
+		return err
+	}
+	wave.Merges, wave.At = merges, r.Flow.Entry(flow.EachWave)
+	wave.Work = run.Work{Commit: wave.Whole().Commit, Tree: wave.Whole().Tree}
+	wave.Work.Lines, err = repo.ChangedLines(ctx, wave.Base, wave.Head())
 	return err
 }
 
@@ -64,7 +72,7 @@ func (s *Session) merge(ctx context.Context, base git.ID, tasks []*run.Task) (me
 		case err != nil:
 			return nil, false, err
 		case len(applied.Conflicts) > 0:
-			t.Redo(run.IDs(tasks[:i])...)
+			s.Run.Redo(t, run.IDs(tasks[:i])...)
 			t.Failure = "Its changes conflicted with work that is now in the checkout, in " + strings.Join(applied.Conflicts, ", ")
 			return nil, false, nil
 		case applied.Nothing:
@@ -86,12 +94,12 @@ func (s *Session) stackWave(ctx context.Context) error {
 		return err
 	}
 	title := waveTitle(r, wave.Number)
-	commit, err := s.commit(ctx, repo, wave.Whole().Tree, wave.Base, report.WaveMessage(r, title, wave))
+	commit, err := s.commit(ctx, repo, wave.Work.Tree, wave.Base, report.WaveMessage(r, title, wave))
 	if err != nil {
 		return err
 	}
 	var layer *stack.Layer
-	switch open, single := r.Stack.Open(), r.SinglePR || r.Settings.SinglePR; {
+	switch open, single := r.Stack.Open(), r.OnePull(); {
 	case single && len(open) > 0:
 		layer = open[len(open)-1]
 	case single:

@@ -9,38 +9,46 @@ import (
 
 	"wavestack/internal/git"
 	"wavestack/pipeline/agent"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/gate"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 )
 
-// assignment is what differs between the steps in which an agent changes files.
-type assignment struct {
-	title string
-	files []string
-	// previous is an earlier try's commit, and diff the change under review.
-	previous git.ID
-	diff     []byte
-}
+// everywhere is the scope of a change whose whole commit a reviewer sees: any file that is not protected.
+var everywhere = []string{"**"}
 
-func (w *worker) buildTask(ctx context.Context) error {
-	t := w.run.Task(plan.ID(w.step.Subject))
-	return w.change(ctx, assignment{title: t.Title, files: t.Files, previous: t.Previous})
-}
-
-// fix may change any file that is not protected: the reviewer sees its commit.
-func (w *worker) fix(ctx context.Context) error {
-	f := w.run.Fix(w.step.Subject)
-	revision := w.run.Stack.Home(f.Layer).Proposed
-	var diff []byte
-	if revision.Head != "" {
-		var err error
-		if diff, err = w.source.Git.Patch(ctx, revision.Base, revision.Head); err != nil {
-			return err
-		}
+// write does a flow's writing stage.
+func (w *worker) write(ctx context.Context) error {
+	r := w.run
+	var tasks []*run.Task
+	switch r.Flow.Stage(w.step.Stage).Point {
+	case flow.EachTask:
+		tasks = append(tasks, r.Task(plan.ID(w.step.Subject)))
+	case flow.EachWave:
+		tasks = r.TasksOf(r.CurrentWave().Number)
+	default:
+		return w.change(ctx, string(w.step.Stage), everywhere)
 	}
-	return w.change(ctx, assignment{title: fixTitle(w.run, f), files: []string{"**"}, previous: f.Previous, diff: diff})
+	// What a stage before was granted, and the tests that it added, need no second reason.
+	course := r.CourseOf(w.step)
+	changes, err := w.source.Git.Changes(ctx, course.Base, course.Head())
+	if err != nil {
+		return err
+	}
+	var scope []string
+	for _, change := range changes {
+		scope = append(scope, change.Path)
+	}
+	for _, t := range tasks {
+		scope = append(scope, t.Files...)
+	}
+	return w.change(ctx, string(w.step.Stage), scope)
+}
+
+func (w *worker) fix(ctx context.Context) error {
+	return w.change(ctx, fixTitle(w.run, w.run.Fix(w.step.Subject)), everywhere)
 }
 
 // git labels each side of a conflict with its commit, which tells its markers from a file that only looks like them.
@@ -48,7 +56,7 @@ var conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) [0-9a-f]{40}`)
 
 func (w *worker) resolve(ctx context.Context) error {
 	files := w.run.Stack.Conflict.Files
-	if err := w.change(ctx, assignment{title: "Resolve a conflict", files: files}); err != nil || w.outcome.Work.Blocked != "" {
+	if err := w.change(ctx, "Resolve a conflict", files); err != nil || w.outcome.Work.Blocked != "" {
 		return err
 	}
 	for _, file := range files {
@@ -61,18 +69,16 @@ func (w *worker) resolve(ctx context.Context) error {
 }
 
 // change has an agent work in a checkout, and keeps what it did as one commit.
-func (w *worker) change(ctx context.Context, a assignment) error {
+func (w *worker) change(ctx context.Context, title string, files []string) error {
 	repo, base := w.source.Git, w.step.Base
 	clone, err := w.source.Open(ctx, base)
 	if err != nil {
 		return err
 	}
 	defer clone.Remove()
-	brief := agent.Brief{Diff: a.diff}
-	if a.previous != "" {
-		if brief.Previous, err = repo.Patch(ctx, a.previous+"^", a.previous); err != nil {
-			return err
-		}
+	brief, err := w.brief(ctx)
+	if err != nil {
+		return err
 	}
 	if brief.Setup, err = clone.Prepare(ctx, w.run.Settings.Setup); err != nil {
 		return err
@@ -87,7 +93,7 @@ func (w *worker) change(ctx context.Context, a assignment) error {
 		return cmp.Or[error](ctx.Err(), failure, &agent.Failure{Cause: err})
 	}
 	work := &run.Work{Summary: said.Summary, Assumptions: said.Assumptions, Answers: said.Answers}
-	if work.Commit, err = w.record(ctx, tree, report.CommitMessage(a.title, said.Summary)); err != nil {
+	if err := w.record(ctx, work, tree, report.CommitMessage(title, said.Summary)); err != nil {
 		return err
 	}
 	w.outcome.Work = work
@@ -97,7 +103,7 @@ func (w *worker) change(ctx context.Context, a assignment) error {
 	if failure != nil || work.Blocked != "" || work.Commit == "" {
 		return failure
 	}
-	scope := gate.Scope{Files: a.files, Reasons: said.ExtraFiles, Unprotected: w.Settings.AllowedPaths}
+	scope := gate.Scope{Files: files, Reasons: said.ExtraFiles, Unprotected: w.Settings.AllowedPaths}
 	work.Granted, err = scope.Check(ctx, repo, base, work.Commit)
 	if refusal, refused := errors.AsType[*gate.Refusal](err); refused {
 		return &agent.Failure{Cause: refusal}
@@ -105,14 +111,20 @@ func (w *worker) change(ctx context.Context, a assignment) error {
 	return err
 }
 
-// record commits a tree on the step's base and stores it. It returns no commit if the tree is the base's own.
-func (w *worker) record(ctx context.Context, tree git.ID, message string) (git.ID, error) {
-	if before, err := w.source.Git.Tree(ctx, w.step.Base); err != nil || before == tree {
-		return "", err
+// record commits a tree on the step's base and stores it, unless the tree is the base's own.
+func (w *worker) record(ctx context.Context, work *run.Work, tree git.ID, message string) error {
+	repo, origin := w.source.Git, w.step.Base
+	before, err := repo.Tree(ctx, origin)
+	if err != nil || before == tree {
+		return err
 	}
-	commit, err := w.commit(ctx, w.source.Git, tree, w.step.Base, message)
-	if err != nil {
-		return "", err
+	if work.Commit, err = w.commit(ctx, repo, tree, origin, message); err != nil {
+		return err
 	}
-	return commit, w.keep(ctx, w.run, commit)
+	if course := w.run.CourseOf(w.step); course != nil {
+		origin = course.Base
+	}
+	work.Tree = tree
+	work.Lines, err = repo.ChangedLines(ctx, origin, work.Commit)
+	return cmp.Or(err, w.keep(ctx, w.run, work.Commit))
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,29 +9,11 @@ import (
 	"wavestack/internal/markdown"
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/checkout"
-	"wavestack/pipeline/gate"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
+	"wavestack/stack"
 )
-
-// stage is how one kind of step is done, and how its outcome changes a run. An error from fold fails the step.
-type stage struct {
-	do   func(*worker, context.Context) error
-	fold func(*run.Run, run.Step, run.Outcome) error
-}
-
-var stages = map[run.Stage]stage{
-	run.StageReadiness: {(*worker).judge, foldVerdict},
-	run.StagePlan:      {(*worker).draft, foldDraft},
-	run.StageSplit:     {(*worker).split, foldSplit},
-	run.StageTask:      {(*worker).buildTask, foldTask},
-	run.StageFix:       {(*worker).fix, foldFix},
-	run.StageResolve:   {(*worker).resolve, foldResolve},
-	run.StageTrunkGate: {(*worker).gate, foldGate},
-	run.StageGate:      {(*worker).gate, foldGate},
-	run.StageFinalGate: {(*worker).gate, foldGate},
-	run.StageBlame:     {(*worker).blame, foldBlame},
-}
 
 // worker does one step. It reads the run and never changes it.
 type worker struct {
@@ -54,8 +35,9 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 		return err
 	}
 	w := &worker{Repository: r, lease: lease, run: of, step: step}
-	started := time.Now()
+	w.outcome.Started, w.outcome.Casting = time.Now().UTC(), of.Cast(step)
 	if err := w.do(ctx); err != nil {
+		_, w.outcome.Unavailable = errors.AsType[*agent.Unavailable](err)
 		if _, agents := errors.AsType[*agent.Failure](err); !agents {
 			if again := r.passing(ctx, lease, err); again != nil {
 				return again
@@ -63,7 +45,7 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 		}
 		w.outcome.Failure = markdown.Clip(16<<10, err.Error())
 	}
-	w.outcome.Duration = time.Since(started)
+	w.outcome.Duration = time.Since(w.outcome.Started)
 	r.Log.Info("step", "issue", lease.Thread().String(), "stage", step.Stage, "subject", step.Subject,
 		"took", w.outcome.Duration.Round(time.Millisecond), "failure", markdown.Clip(200, w.outcome.Failure))
 	return r.Store.Finish(ctx, lease, w.outcome)
@@ -77,7 +59,7 @@ func (w *worker) do(ctx context.Context) error {
 	w.source = checkout.Source{
 		Sandbox: w.Sandbox, Mirror: w.mirror, Git: repo, Published: w.run.Stack.TrunkTip, Timeout: w.run.Settings.Limits.CommandTimeout,
 	}
-	return stages[w.step.Stage].do(w, ctx)
+	return handlerOf(w.run, w.step).do(w, ctx)
 }
 
 // ask puts a question to an agent that only reads.
@@ -87,12 +69,44 @@ func ask[Answer any](ctx context.Context, w *worker) (answer Answer, err error) 
 		return answer, err
 	}
 	defer clone.Remove()
-	return call[Answer](ctx, w, clone, agent.Brief{})
+	brief, err := w.brief(ctx)
+	if err != nil {
+		return answer, err
+	}
+	return call[Answer](ctx, w, clone, brief)
+}
+
+// brief gathers the patches that the step's agent is shown.
+func (w *worker) brief(ctx context.Context) (agent.Brief, error) {
+	r := w.run
+	var change, previous stack.Revision
+	if course := r.CourseOf(w.step); course != nil {
+		change, previous = stack.Revision{Base: course.Base, Head: course.Work.Commit}, course.Previous
+		if course == &r.Verifying.Course && change.Head == "" {
+			change = stack.Revision{Base: r.Verifying.Floor, Head: course.Base}
+		}
+	} else if w.step.Stage == flow.Fix {
+		f := r.Fix(w.step.Subject)
+		change, previous = r.Stack.Home(f.Layer).Proposed, f.Previous
+	}
+	var err error
+	patch := func(of stack.Revision) (text []byte) {
+		if err == nil && of.Head != "" {
+			text, err = w.source.Git.Patch(ctx, of.Base, of.Head)
+		}
+		return text
+	}
+	brief := agent.Brief{Run: r, Step: w.step, Casting: w.outcome.Casting, Diff: patch(change), Previous: patch(previous)}
+	return brief, err
 }
 
 func call[Answer any](ctx context.Context, w *worker, clone *checkout.Checkout, brief agent.Brief) (Answer, error) {
-	brief.Run, brief.Step = w.run, w.step
-	session := &agent.Session{Agent: w.Agent, Box: clone, Keep: func(ctx context.Context, text string) error {
+	program := w.Agents[brief.Casting.Agent]
+	if program == nil {
+		var none Answer
+		return none, fault{fmt.Errorf("the agent %s is no longer in the server's settings", brief.Casting.Agent)}
+	}
+	session := &agent.Session{Agent: program, Box: clone, Keep: func(ctx context.Context, text string) error {
 		calls, err := w.Store.KeepBrief(ctx, w.lease, text)
 		if calls > maxStarts {
 			return fault{fmt.Errorf("the agent was interrupted %d times", maxStarts)}
@@ -100,23 +114,6 @@ func call[Answer any](ctx context.Context, w *worker, clone *checkout.Checkout, 
 		return err
 	}}
 	answer, err := agent.Ask[Answer](ctx, session, brief)
-	w.outcome.CostUSD = session.CostUSD
+	w.outcome.CostUSD, w.outcome.BriefTokens = session.CostUSD, session.BriefTokens
 	return answer, err
-}
-
-func (w *worker) gate(ctx context.Context) (err error) {
-	w.outcome.Gate, err = gate.Run(ctx, w.source, w.run.Settings.Commands, w.step.Base)
-	return err
-}
-
-func (w *worker) blame(ctx context.Context) error {
-	r, wave := w.run, w.run.CurrentWave()
-	merges := wave.Merges
-	if len(r.Stack.Layers) == 0 && !cmp.Or(r.TrunkGate, &run.Gate{}).Passed() {
-		// No merge broke what was red before, so the task that sees all the others must mend it.
-		merges = merges[len(merges)-1:]
-	}
-	culprit, red, err := gate.Blame(ctx, w.source, r.Settings.Commands, merges, r.Gates[wave.Whole().Tree])
-	w.outcome.Culprit, w.outcome.Gate = culprit.Task, red
-	return err
 }

@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 		// Cobra's suggestions take several lines.
 		DisableSuggestions: true,
 	}
-	root.AddCommand(newServeCommand(), newDemoCommand(), newSpecCommand(), newPlanCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand(), newDemoCommand(), newSpecCommand(), newPlanCommand(), newFlowCommand(), newVersionCommand())
 	return root
 }
 
@@ -55,6 +55,10 @@ type verdictError struct{ error }
 // oneLine joins the faults that an error lists one a line.
 func oneLine(message string) string {
 	return strings.ReplaceAll(strings.TrimSpace(message), "\n", "; ")
+}
+
+func needsSubcommand(cmd *cobra.Command, _ []string) error {
+	return fmt.Errorf("%s needs a subcommand: `%s --help` lists them", cmd.Name(), cmd.CommandPath())
 }
 
 // oneFile accepts the arguments of a command that reads a single file.

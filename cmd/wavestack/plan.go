@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"wavestack/internal/textfile"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 )
 
@@ -38,7 +39,11 @@ func runPlan(out io.Writer, file string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	leaves, err := schedulePlan(text)
+	library, err := readLibrary(flow.Folder)
+	if err != nil {
+		return err
+	}
+	leaves, err := schedulePlan(text, library.Roles)
 	if err != nil {
 		return verdictError{fmt.Errorf("%s: %w", file, err)}
 	}
@@ -48,12 +53,17 @@ func runPlan(out io.Writer, file string, asJSON bool) error {
 	return printPlanTable(out, leaves)
 }
 
-func schedulePlan(text string) ([]plan.Leaf, error) {
+func schedulePlan(text string, roles flow.Roles) ([]plan.Leaf, error) {
 	var content struct {
 		Tasks []plan.Task `yaml:"tasks"`
 	}
 	if err := textfile.DecodeYAML(text, &content); err != nil {
 		return nil, err
+	}
+	for _, task := range content.Tasks {
+		if _, known := roles.Get(task.Role); task.Role != "" && !known {
+			return nil, fmt.Errorf("task %s has the unknown role %q: use %s, or write it in %s/roles", task.ID, task.Role, plan.Developer, flow.Folder)
+		}
 	}
 	return plan.Schedule(content.Tasks)
 }

@@ -54,7 +54,8 @@ func serve(ctx context.Context, file string, log *slog.Logger) error {
 		return err
 	}
 	p := &pipeline.Pipeline{Settings: settings, Log: log}
-	if p.Agent, err = agent.New(settings.Agent, settings.Agents[settings.Agent]); err != nil {
+	p.Agents = map[string]*agent.Agent{}
+	if p.Agents[settings.Agent], err = agent.New(settings.Agent, settings.Agents[settings.Agent]); err != nil {
 		return err
 	}
 	if err := git.Check(ctx); err != nil {

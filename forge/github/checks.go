@@ -81,7 +81,7 @@ func checkOf(status forge.Status) (sdk.UpdateCheckRunOptions, []*sdk.CheckRunAnn
 			continue
 		}
 		annotations = append(annotations, &sdk.CheckRunAnnotation{
-			Path: &finding.Path, StartLine: new(1), EndLine: new(1), AnnotationLevel: new("warning"),
+			Path: &finding.Path, StartLine: new(max(finding.Line, 1)), EndLine: new(max(finding.Line, 1)), AnnotationLevel: new("warning"),
 			Title:   optional(clip(finding.Title, maxCheckTitle)),
 			Message: new(clip(cmp.Or(finding.Message, finding.Title, status.Name), maxCheckText)),
 		})

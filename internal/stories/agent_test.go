@@ -21,6 +21,7 @@ import (
 // call is one use of the agent.
 type call struct {
 	Stage, Subject string
+	Role, Model    string
 	Round          int
 	Brief          string
 
@@ -30,7 +31,11 @@ type call struct {
 // act is a shell script for the agent to run, and the result to give if it succeeds.
 type act struct{ Script, Result string }
 
-const done = `{"status": "done", "summary": "Did the work."}`
+const (
+	done       = `{"status": "done", "summary": "Did the work."}`
+	ready      = `{"ready": true, "advice": {"verdict": "approved"}}`
+	noFindings = `{"findings": []}`
+)
 
 func actAsAgent() error {
 	brief, err := io.ReadAll(os.Stdin)
@@ -38,7 +43,10 @@ func actAsAgent() error {
 		return err
 	}
 	round, _ := strconv.Atoi(os.Getenv("WAVESTACK_ROUND"))
-	body, _ := json.Marshal(call{Stage: os.Getenv("WAVESTACK_STAGE"), Subject: os.Getenv("WAVESTACK_SUBJECT"), Round: round, Brief: string(brief)})
+	body, _ := json.Marshal(call{
+		Stage: os.Getenv("WAVESTACK_STAGE"), Subject: os.Getenv("WAVESTACK_SUBJECT"), Round: round,
+		Role: os.Getenv("WAVESTACK_ROLE"), Model: os.Getenv("WAVESTACK_MODEL"), Brief: string(brief),
+	})
 	req, err := http.NewRequest(http.MethodPost, os.Getenv("WAVESTACK_MODEL_URL"), bytes.NewReader(body))
 	if err != nil {
 		return err
@@ -146,11 +154,14 @@ const oneTask = `{"tasks": [{"id": "001", "title": "write a", "files": ["a.txt"]
 
 func newMind() *mind {
 	return &mind{plays: map[string]func(call) act{
-		"readiness": answers(`{"ready": true}`),
-		"plan":      answers(threeWaves),
-		"task 001":  runs("echo a >a.txt"),
-		"task 002":  runs("echo b >b.txt"),
-		"task 003":  runs("test -f b.txt; echo c >c.txt; echo A >a.txt"),
-		"task 004":  runs("test -f c.txt; echo d >d.txt"),
+		"readiness":       answers(ready),
+		"code-review":     answers(noFindings),
+		"security-review": answers(noFindings),
+		"qa":              answers(noFindings),
+		"plan":            answers(threeWaves),
+		"task 001":        runs("echo a >a.txt"),
+		"task 002":        runs("echo b >b.txt"),
+		"task 003":        runs("test -f b.txt; echo c >c.txt; echo A >a.txt"),
+		"task 004":        runs("test -f c.txt; echo d >d.txt"),
 	}}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -151,7 +152,7 @@ func TestAWriteWhoseAnswerIsLostIsLookedUpAndNotRepeated(t *testing.T) {
 	s.place.(githubPlace).Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		kind := r.URL.Path[strings.LastIndex(r.URL.Path, "/")+1:]
 		fromBot := !strings.Contains(r.Header.Get("Authorization"), s.place.token(maintainer))
-		if r.Method != http.MethodPost || !fromBot || !strings.Contains("issues comments pulls stacks check-runs", kind) {
+		if r.Method != http.MethodPost || !fromBot || !slices.Contains([]string{"issues", "comments", "pulls", "stacks", "check-runs"}, kind) {
 			next.ServeHTTP(w, r)
 		} else if _, again := lost.LoadOrStore(kind, true); again {
 			next.ServeHTTP(w, r)

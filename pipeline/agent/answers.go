@@ -13,9 +13,25 @@ import (
 
 // Judgement is the answer in the readiness stage.
 type Judgement struct {
-	Ready   bool          `json:"ready"`
-	Gaps    []run.Finding `json:"gaps,omitempty" jsonschema:"what keeps the spec from being ready"`
-	Derived []string      `json:"derived_criteria,omitempty" jsonschema:"checkable statements, only if the spec lists no criteria"`
+	Ready   bool      `json:"ready"`
+	Gaps    []run.Gap `json:"gaps,omitempty" jsonschema:"what keeps the spec from being ready"`
+	Derived []string  `json:"derived_criteria,omitempty" jsonschema:"checkable statements, only if the spec lists no criteria"`
+}
+
+// Weighing is the answer in a readiness stage that advises.
+type Weighing struct {
+	Judgement
+	Advice run.Advice `json:"advice"`
+}
+
+// Review is the answer of a read-only role that judges work.
+type Review struct {
+	Findings []run.Remark `json:"findings"`
+}
+
+// Document is the answer of a read-only role that produces an artifact.
+type Document struct {
+	Text string `json:"document"`
 }
 
 // Split is the answer in the split stage. The plan stage's is a run.Draft.
@@ -50,8 +66,18 @@ type schema struct {
 }
 
 var enums = map[reflect.Type]*jsonschema.Schema{
-	reflect.TypeFor[Status]():         {Type: "string", Enum: []any{string(Done), string(Blocked)}},
-	reflect.TypeFor[run.ChangeType](): {Type: "string", Enum: []any{"feat", "fix", "docs", "refactor", "perf", "test", "build", "ci", "chore"}},
+	reflect.TypeFor[Status]():         enum(Done, Blocked),
+	reflect.TypeFor[run.Severity]():   enum(run.Blocker, run.Warning, run.Suggestion),
+	reflect.TypeFor[run.Stance]():     enum(run.Approves, run.NeedsAdjustments, run.Rejects),
+	reflect.TypeFor[run.ChangeType](): enum("feat", "fix", "docs", "refactor", "perf", "test", "build", "ci", "chore"),
+}
+
+func enum[Word ~string](words ...Word) *jsonschema.Schema {
+	schema := &jsonschema.Schema{Type: "string"}
+	for _, word := range words {
+		schema.Enum = append(schema.Enum, string(word))
+	}
+	return schema
 }
 
 func schemaOf[Answer any]() (schema, error) {

@@ -14,12 +14,16 @@ type Session struct {
 	Keep func(ctx context.Context, brief string) error
 	// CostUSD is what the call cost, also if it failed.
 	CostUSD float64
+	// BriefTokens is about how large the step's own part of the brief was.
+	BriefTokens int
 }
 
 // Failure is a call that ended with no answer that can be used.
 type Failure struct{ Cause error }
 
 func (f *Failure) Error() string { return f.Cause.Error() }
+
+func (f *Failure) Unwrap() error { return f.Cause }
 
 // Ask gives the agent a brief, and returns its answer.
 func Ask[Answer any](ctx context.Context, s *Session, brief Brief) (Answer, error) {
@@ -35,10 +39,12 @@ func Ask[Answer any](ctx context.Context, s *Session, brief Brief) (Answer, erro
 	if err != nil {
 		return answer, err
 	}
+	s.BriefTokens = brief.ownTokens()
 	step, limits := brief.Step, brief.Settings.Limits
 	result, err := s.Agent.Run(ctx, s.Box, Call{
-		Brief: text, Schema: schema.text, Stage: string(step.Stage), Subject: step.Subject, Round: step.Round, Issue: int64(brief.Issue.Number),
-		SpecPath: brief.SpecPath, Writes: brief.Writes(), Model: s.Agent.Model, BudgetUSD: limits.CallUSD, Timeout: limits.AgentTimeout,
+		Brief: text, Schema: schema.text, Stage: string(step.Stage), Role: string(brief.Casting.Role), Subject: step.Subject, Round: step.Round,
+		Issue: int64(brief.Issue.Number), SpecPath: brief.SpecPath, Writes: brief.Writes(), Model: brief.Casting.Model,
+		BudgetUSD: limits.CallUSD, Timeout: limits.AgentTimeout,
 	})
 	if s.CostUSD += result.CostUSD; err == nil {
 		err = cmp.Or(schema.check(result.Answer), json.Unmarshal(result.Answer, &answer))

@@ -3,11 +3,14 @@ package agent
 import (
 	"embed"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template"
 
 	"wavestack/internal/markdown"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
 )
@@ -16,55 +19,154 @@ import (
 var promptFiles embed.FS
 
 var prompts = template.Must(template.New("").Funcs(template.FuncMap{
-	"fence": markdown.Fence, "indent": markdown.Indent, "numbered": numbered, "inc": func(n int) int { return n + 1 },
+	"fence": markdown.Fence, "indent": markdown.Indent, "numbered": numbered, "join": strings.Join, "inc": func(n int) int { return n + 1 },
 }).ParseFS(promptFiles, "prompts/*.md"))
 
 // Brief is what the prompt for one step is filled in from.
 type Brief struct {
 	*run.Run
-	Step run.Step
+	Step    run.Step
+	Casting run.Casting
 	// Setup is the set-up command's result in this checkout.
 	Setup run.Check
-	// Previous is the patch of an earlier try, and Diff that of the layer to be fixed.
+	// Previous is the patch of an earlier try, and Diff that of the change at hand.
 	Previous, Diff []byte
 
 	// These are set as the brief is written.
 	SpecPath, PreviousPath, DiffPath, Schema string
+	Handoffs                                 []Handoff
+}
+
+// Handoff is an artifact in a brief: its text, or else the path at which it can be read.
+type Handoff struct {
+	Name       flow.Artifact
+	From       flow.Name
+	Text, Path string
+}
+
+// Stage is the step's row in the flow. It is nil for a step that is the bot's own.
+func (b *Brief) Stage() *flow.Stage { return b.Flow.Stage(b.Step.Stage) }
+
+// Work is the course that the step belongs to.
+func (b *Brief) Work() *run.Course { return b.CourseOf(b.Step) }
+
+// Role is who the agent is told to be.
+func (b *Brief) Role() flow.Role {
+	role, _ := b.Team.Roles.Get(b.Casting.Role)
+	return role
 }
 
 // Writes reports whether the agent may change the checkout.
 func (b *Brief) Writes() bool {
-	return slices.Contains([]run.Stage{run.StageTask, run.StageFix, run.StageResolve}, b.Step.Stage)
+	if stage := b.Stage(); stage != nil {
+		return stage.Job == flow.Writing && b.Role().Access == flow.Writes
+	}
+	return b.Step.Stage != flow.Split
 }
 
-// Own is the task to be built.
+// BeforeRed reports whether the tests are meant to fail after this stage.
+func (b *Brief) BeforeRed() bool {
+	next := b.Flow.Stage(b.Stage().OnSuccess)
+	return next != nil && next.Job == flow.Red
+}
+
+// Specialists lists the repository's own roles that describe themselves to the planner.
+func (b *Brief) Specialists() flow.Roles {
+	roles := maps.Clone(b.Team.Roles)
+	maps.DeleteFunc(roles, func(name plan.Role, role flow.Role) bool {
+		return role.Description == "" || role.Access != flow.Writes || name == plan.Developer
+	})
+	return roles
+}
+
+// Own is the task at hand.
 func (b *Brief) Own() *run.Task { return b.Task(plan.ID(b.Step.Subject)) }
+
+// Neighbours lists the tasks that the one at hand must fit: those beside it, those that it needs, and those that need it.
+func (b *Brief) Neighbours() []*run.Task {
+	own := b.Own()
+	return slices.DeleteFunc(slices.Clone(b.Tasks), func(t *run.Task) bool {
+		return t == own || (t.Wave != own.Wave && !slices.Contains(own.Needs, t.ID) && !slices.Contains(t.Needs, own.ID))
+	})
+}
+
+// WaveNumber is that of the wave at hand.
+func (b *Brief) WaveNumber() int {
+	number, _ := strconv.Atoi(b.Step.Subject) // the conductor wrote it
+	return number
+}
 
 // Whole is the task to be split.
 func (b *Brief) Whole() plan.Task { return b.Planning.Draft.Task(plan.ID(b.Step.Subject)) }
 
-// Tried is what went wrong the last time that the step was tried.
-func (b *Brief) Tried() string { return b.Attempts(b.Step).Failure }
+// Item is this call's part of a for_each stage.
+func (b *Brief) Item() string {
+	return b.Stage().Items(b.Artifact(b.Work(), b.Stage().ForEach))[b.Step.Item-1]
+}
+
+// Tried is what went wrong the last time.
+func (b *Brief) Tried() string {
+	switch stage := b.Stage(); {
+	case stage == nil:
+		return b.Attempts(b.Step).Failure
+	case stage.Job != flow.Reviewing:
+		return b.Work().Failure
+	}
+	if misses := b.Work().Misses(b.Step.Call); len(misses) > 0 {
+		return misses[0].Failure
+	}
+	return ""
+}
 
 // write puts the brief's files in the box, and returns its text.
-func (b *Brief) write(box Box, schema string) (string, error) {
-	b.Schema = schema
-	for _, file := range []struct {
-		name    string
-		content []byte
-		path    *string
-	}{{"spec.md", []byte(b.Spec.Text), &b.SpecPath}, {"previous.patch", b.Previous, &b.PreviousPath}, {"layer.patch", b.Diff, &b.DiffPath}} {
-		if len(file.content) == 0 {
-			continue
+func (b *Brief) write(box Box, schema string) (text string, err error) {
+	give := func(name string, content []byte) (path string) {
+		if err == nil && len(content) > 0 {
+			path, err = box.Give(name, content)
 		}
-		var err error
-		if *file.path, err = box.Give(file.name, file.content); err != nil {
-			return "", err
+		return path
+	}
+	b.Schema, b.SpecPath = schema, give("spec.md", []byte(b.Spec.Text))
+	b.PreviousPath, b.DiffPath = give("previous.patch", b.Previous), give("change.patch", b.Diff)
+	name := string(b.Step.Stage)
+	if stage := b.Stage(); stage != nil {
+		name = string(stage.Job)
+		for _, artifact := range slices.Concat(stage.Includes, stage.Offered, stage.Names) {
+			handoff := Handoff{Name: artifact, From: b.Flow.Producer(artifact).Name, Text: b.Artifact(b.Work(), artifact)}
+			if slices.Contains(stage.Names, artifact) {
+				handoff.Text, handoff.Path = "", give(string(artifact)+".artifact.md", []byte(handoff.Text))
+			}
+			if handoff.Text+handoff.Path != "" {
+				b.Handoffs = append(b.Handoffs, handoff)
+			}
 		}
 	}
+	if err != nil {
+		return "", err
+	}
+	return fill(name+".md", b)
+}
+
+// ownTokens estimates the size of what is particular to the step, without the role, the rules and the report's format.
+func (b *Brief) ownTokens() int {
+	const bytesPerToken = 4
+	if b.Stage() == nil {
+		return 0
+	}
+	text, _ := fill("assignment", b) // the whole brief has been filled in from the same parts
+	return len(text) / bytesPerToken
+}
+
+func fill[Data any](name string, data Data) (string, error) {
 	var text strings.Builder
-	err := prompts.ExecuteTemplate(&text, string(b.Step.Stage)+".md", b)
+	err := prompts.ExecuteTemplate(&text, name, data)
 	return markdown.Tidy(text.String()), err
+}
+
+// Design is the artifact that a plan produces.
+func Design(draft *run.Draft) string {
+	text, _ := fill("design", draft) // the golden tests show that the template fits
+	return strings.TrimSpace(text)
 }
 
 // numbered shows line numbers, so that a gap can name its line.

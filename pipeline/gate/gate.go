@@ -14,25 +14,26 @@ import (
 // Run runs the commands on a commit. A red gate is run once more, from the
 // start, and passes as flaky if all of it is green then.
 func Run(ctx context.Context, source checkout.Source, commands config.Commands, commit git.ID) (*run.Gate, error) {
-	first, err := once(ctx, source, commands, commit)
+	first, err := Once(ctx, source, commit, commands.Setup, commands.Test, commands.Lint)
 	if err != nil || first.Passed() {
 		return first, err
 	}
-	second, err := once(ctx, source, commands, commit)
+	second, err := Once(ctx, source, commit, commands.Setup, commands.Test, commands.Lint)
 	if err == nil && second.Passed() {
 		second.Flaky = first.Failed()
 	}
 	return second, err
 }
 
-func once(ctx context.Context, source checkout.Source, commands config.Commands, commit git.ID) (*run.Gate, error) {
+// Once runs commands in a clean checkout, as far as the first that fails.
+func Once(ctx context.Context, source checkout.Source, commit git.ID, commands ...string) (*run.Gate, error) {
 	clone, err := source.Open(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	defer clone.Remove()
 	gate := &run.Gate{Commit: commit}
-	for _, command := range []string{commands.Setup, commands.Test, commands.Lint} {
+	for _, command := range commands {
 		if command == "" || !gate.Passed() {
 			continue
 		}

@@ -73,3 +73,14 @@ func checkPath(entry string) error {
 func cleanPath(entry string) string {
 	return path.Clean(strings.ReplaceAll(strings.TrimSpace(entry), `\`, "/"))
 }
+
+// Overlap lists the entries of ours that could be the same files as any of theirs.
+func Overlap(ours, theirs []string) []string {
+	var claimed fileSet
+	for _, p := range patternsOf(theirs) {
+		claimed.add(p)
+	}
+	return slices.DeleteFunc(slices.Clone(ours), func(entry string) bool {
+		return !slices.ContainsFunc(patternsOf([]string{entry}), claimed.overlaps)
+	})
+}

@@ -44,7 +44,8 @@ type Task struct {
 	Title     string             `json:"title" yaml:"title" jsonschema:"an imperative phrase of under 60 characters"`
 	Intent    string             `json:"intent,omitempty" yaml:"intent" jsonschema:"what to build and why, with the names and signatures that other tasks rely on"`
 	Parent    ID                 `json:"parent,omitempty" yaml:"parent"`
-	Role      Role               `json:"role,omitempty" yaml:"role"`
+	Role      Role               `json:"role,omitempty" yaml:"role" jsonschema:"leave it out unless the brief lists other roles"`
+	Hard      bool               `json:"hard,omitempty" yaml:"hard" jsonschema:"true if it needs the strongest model: subtle, not merely long"`
 	Files     []string           `json:"files,omitempty" yaml:"files" jsonschema:"the paths, folders (ending in /) and globs that the task changes"`
 	Criteria  []spec.CriterionID `json:"criteria,omitempty" yaml:"criteria" jsonschema:"the ids of the criteria that this task alone delivers"`
 	DependsOn []ID               `json:"depends_on,omitempty" yaml:"depends_on"`
@@ -68,9 +69,9 @@ type Leaf struct {
 	Task
 	// Needs holds the leaves that must be done first.
 	Needs []ID `json:"needs,omitempty"`
-	// Depth counts the leaf's ancestors.
-	Depth int `json:"depth,omitempty"`
-	Wave  int `json:"wave"`
+	// Ancestors lists the tasks above the leaf, nearest first.
+	Ancestors []ID `json:"ancestors,omitempty"`
+	Wave      int  `json:"wave"`
 }
 
 // Size classes a plan by its number of leaves.

@@ -61,9 +61,6 @@ func (t *tree) check(task Task) []error {
 	if strings.TrimSpace(task.Title) == "" {
 		faults = append(faults, fmt.Errorf("task %s has no title", task.ID))
 	}
-	if task.Role != "" && task.Role != Developer {
-		faults = append(faults, fmt.Errorf("task %s has the unknown role %q: use %s", task.ID, task.Role, Developer))
-	}
 	if _, known := t.byID[task.Parent]; task.Parent != "" && !known {
 		faults = append(faults, fmt.Errorf("task %s has the unknown parent %q", task.ID, task.Parent))
 	}
@@ -153,7 +150,7 @@ func (t *tree) leaves() []Leaf {
 			needs = append(needs, t.under[id]...)
 		}
 		slices.SortFunc(needs, ID.Compare)
-		leaves = append(leaves, Leaf{Task: task, Needs: slices.Compact(needs), Depth: len(t.lineage[task.ID])})
+		leaves = append(leaves, Leaf{Task: task, Needs: slices.Compact(needs), Ancestors: t.lineage[task.ID]})
 	}
 	return leaves
 }

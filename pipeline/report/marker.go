@@ -39,6 +39,12 @@ func PullKey(r *run.Run, l *stack.Layer) Key {
 	return Key(fmt.Sprintf("layer:%s:%d:%d", r.ID, l.Number, len(l.Former)))
 }
 
+// ProposalKey names the comment that holds a run's drafted spec.
+func ProposalKey(r *run.Run) Key { return Key("spec:" + r.ID) }
+
+// IsProposal reports whether the key is a drafted spec's.
+func (k Key) IsProposal() bool { return strings.HasPrefix(string(k), "spec:") }
+
 // IsTicket reports whether the key is a ticket's.
 func (k Key) IsTicket() bool { return strings.HasPrefix(string(k), "ticket:") }
 

@@ -36,6 +36,11 @@ var editions = sync.OnceValue(func() (all []*template.Template) {
 			"shown":      r.shown,
 			"more":       r.more,
 			"output":     r.output,
+			"whole":      markdown.Line,
+			"join":       strings.Join,
+			"listed":     and,
+			"where":      where,
+			"tasks":      TaskNames,
 			"count":      count,
 			"gate":       gateSentence,
 			"graphLabel": graphLabel,
@@ -49,17 +54,21 @@ func render[Data any](name string, data Data) string {
 	return fit(func(text string) string { return text }, name, data)
 }
 
-// fit returns the longest edition that a forge takes, once it is finished. It
-// panics if a template does not fit its data, which the golden tests would show.
+// fit returns the longest edition that a forge takes, once it is finished.
 func fit[Data any](finish func(string) string, name string, data Data) (body string) {
 	for _, edition := range editions() {
-		var text strings.Builder
-		if err := edition.ExecuteTemplate(&text, name, data); err != nil {
-			panic(err)
-		}
-		if body = finish(markdown.Tidy(text.String())); len(body) <= maxBody {
+		if body = finish(execute(edition, name, data)); len(body) <= maxBody {
 			break
 		}
 	}
 	return markdown.Clip(maxBody, body)
+}
+
+// execute panics if a template does not fit its data, which the golden tests would show.
+func execute[Data any](edition *template.Template, name string, data Data) string {
+	var text strings.Builder
+	if err := edition.ExecuteTemplate(&text, name, data); err != nil {
+		panic(err)
+	}
+	return markdown.Tidy(text.String())
 }

@@ -118,8 +118,14 @@ func GateSummary(r *run.Run, l *stack.Layer) string { return render("gate", view
 // Findings lists the files in a layer that deserve a reviewer's second look.
 func Findings(r *run.Run, l *stack.Layer) []forge.Finding {
 	var findings []forge.Finding
-	for _, t := range (view{Run: r, Layer: l}).LayerTasks() {
-		for _, grant := range t.Work.Granted {
+	v := view{Run: r, Layer: l}
+	for _, f := range v.FindingsIn(v.LayerCourses()) {
+		if f.Path != "" && f.Severity != run.Suggestion {
+			findings = append(findings, forge.Finding{Path: f.Path, Line: f.Line, Title: "A model's " + string(f.Severity), Message: markdown.Clip(600, f.Text)})
+		}
+	}
+	for _, course := range v.LayerCourses() {
+		for _, grant := range course.Work.Granted {
 			findings = append(findings, forge.Finding{Path: grant.Path, Title: "Outside the plan", Message: "The agent's reason: " + markdown.Clip(600, grant.Reason)})
 		}
 	}

@@ -24,6 +24,15 @@ func (v view) Trigger() string {
 	if v.Unattended {
 		words = append(words, "--autonomous")
 	}
+	if v.FlowName != "" {
+		words = append(words, "--flow", v.FlowName)
+	}
+	if v.Goal.MaxTurns != 0 {
+		words = append(words, fmt.Sprint("--max-turns ", v.Goal.MaxTurns))
+	}
+	if v.Goal.Condition != "" {
+		words = append(words, `--goal-condition "`+v.Goal.Condition+`"`)
+	}
 	if v.SinglePR {
 		words = append(words, "--single-pr")
 	}
@@ -32,8 +41,10 @@ func (v view) Trigger() string {
 
 // StateOf says in a few words where a task stands.
 func (v view) StateOf(t *run.Task) string {
-	running := slices.ContainsFunc(v.Running, func(s run.Step) bool { return s.Stage == run.StageTask && s.Subject == string(t.ID) })
+	running := slices.ContainsFunc(v.Running, func(s run.Step) bool { return v.CourseOf(s) == &t.Course })
 	switch {
+	case t.Deferral != nil:
+		return "deferred"
 	case v.Idle(t):
 		return "changed nothing"
 	case v.Landed(t) != "":
@@ -42,11 +53,11 @@ func (v view) StateOf(t *run.Task) string {
 		return "cancelled"
 	case v.Built(t) && v.Stack.Holding(t.Wave).Pull.Number != 0:
 		return "in " + v.Stack.Holding(t.Wave).Pull.Number.String()
-	case t.Work != nil:
+	case t.Done():
 		return "built"
 	case t.Blocked != "":
 		return "blocked"
-	case t.Spent():
+	case t.Stuck():
 		return "failed"
 	case running:
 		return "running"
@@ -165,34 +176,10 @@ func (v view) Pushed() git.ID {
 	return commit
 }
 
-// AnswerTo returns what the agent said about the point at an index, or nil.
-func (v view) AnswerTo(index int) *run.Answer {
-	answers := v.Work.Work.Answers
-	if i := slices.IndexFunc(answers, func(a run.Answer) bool { return a.Point == index+1 }); i >= 0 {
-		return &answers[i]
-	}
-	return nil
-}
-
-// StageTotal sums the steps of one stage.
-type StageTotal struct {
-	run.Span
-	Steps int
-}
-
-// Totals sums the trace by stage, in the order in which the stages first ended.
-func (v view) Totals() []StageTotal {
-	var totals []StageTotal
-	for _, span := range v.Trace {
-		i := slices.IndexFunc(totals, func(t StageTotal) bool { return t.Stage == span.Stage })
-		if i < 0 {
-			i, totals = len(totals), append(totals, StageTotal{Span: run.Span{Stage: span.Stage}})
-		}
-		totals[i].Steps++
-		totals[i].Duration += span.Duration.Round(100 * time.Millisecond)
-		totals[i].CostUSD += span.CostUSD
-	}
-	return totals
+// SpecBody is the spec without the title that was put before it.
+func (v view) SpecBody() string {
+	lines := strings.SplitN(v.Spec.Text, "\n", v.Spec.TitleLines+1)
+	return strings.TrimSpace(strings.ReplaceAll(lines[len(lines)-1], "\r\n", "\n"))
 }
 
 // Elapsed is the time since the run was asked for.

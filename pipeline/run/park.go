@@ -1,5 +1,7 @@
 package run
 
+import "wavestack/pipeline/flow"
+
 // Cause is a kind of reason to wait for a person. Each has its wording in the report package.
 type Cause string
 
@@ -9,12 +11,17 @@ const (
 	LabelRemoved   Cause = "label-removed"
 	SpecChanged    Cause = "spec-changed"
 	Faulted        Cause = "faulted"
-	NoVerdict      Cause = "no-verdict"
+	NoModel        Cause = "no-model"
+	OverBudget     Cause = "over-budget"
+	OutOfTurns     Cause = "out-of-turns"
+	Advised        Cause = "advised"
+	UnknownRole    Cause = "unknown-role"
 	NoTestCommand  Cause = "no-test-command"
-	NoPlan         Cause = "no-plan"
 	RedTrunk       Cause = "red-trunk"
-	TaskFailed     Cause = "task-failed"
-	TaskBlocked    Cause = "task-blocked"
+	StageFailed    Cause = "stage-failed"
+	StageBlocked   Cause = "stage-blocked"
+	Blockers       Cause = "blockers"
+	Unreadable     Cause = "unreadable"
 	NothingChanged Cause = "nothing-changed"
 	PullClosed     Cause = "pull-closed"
 	Unresolved     Cause = "unresolved"
@@ -29,7 +36,10 @@ const (
 // Park is one reason why a run waits for a person.
 type Park struct {
 	Cause Cause `json:"cause"`
-	// Subject names the task, label or pull request.
+	// Stage is set if a course is stuck, at Point.
+	Stage flow.Name  `json:"stage,omitempty"`
+	Point flow.Point `json:"point,omitempty"`
+	// Subject names the task, wave, label or pull request.
 	Subject string `json:"subject,omitempty"`
 	// Detail is a program's or a model's own words.
 	Detail string `json:"detail,omitempty"`

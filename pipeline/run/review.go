@@ -6,6 +6,7 @@ import (
 
 	"wavestack/forge"
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
 	"wavestack/stack"
 )
 
@@ -36,11 +37,8 @@ type Resolved struct {
 
 // Review returns the record of a layer, which it makes if need be.
 func (r *Run) Review(layer int) *Review {
-	if r.Reviews == nil {
-		r.Reviews = map[int]*Review{}
-	}
 	if r.Reviews[layer] == nil {
-		r.Reviews[layer] = &Review{}
+		put(&r.Reviews, layer, &Review{})
 	}
 	return r.Reviews[layer]
 }
@@ -53,10 +51,10 @@ func (r *Run) Failing(l *stack.Layer) []Point {
 	return nil
 }
 
-// GateFailure gives the layer's red gate, if it has one, as a point to fix.
-func (r *Run) GateFailure(l *stack.Layer) []Point {
-	if gate := r.Gates[l.Tree]; gate != nil && !gate.Passed() {
-		return []Point{{ID: "gate " + string(l.Tree), Text: gate.Failed().String()}}
+// GateFailure gives a tree's red gate, if it has one, as a point to fix.
+func (r *Run) GateFailure(tree git.ID) []Point {
+	if gate := r.Gates[tree]; gate != nil && !gate.Passed() {
+		return []Point{{ID: "gate " + string(tree), Text: gate.Failed().String()}}
 	}
 	return nil
 }
@@ -64,22 +62,34 @@ func (r *Run) GateFailure(l *stack.Layer) []Point {
 // FixKind says what a fix answers.
 type FixKind string
 
-// A fix answers people's feedback, the forge's failing checks, or the bot's own gate after a restack.
+// A fix answers people's feedback, the forge's failing checks, the bot's own gate after a restack,
+// or what the flow's stages found in the finished stack.
 const (
 	ForFeedback FixKind = "feedback"
 	ForChecks   FixKind = "checks"
 	ForGate     FixKind = "gate"
+	ForFindings FixKind = "findings"
 )
 
 // Point is one thing that a fix should address.
 type Point struct {
-	ID     string      `json:"id"`
+	ID string `json:"id,omitempty"`
+	// A point comes from a person, from a stage, or from neither if it is a check's output.
 	Author forge.Login `json:"author,omitempty"`
+	From   flow.Name   `json:"from,omitempty"`
 	// Inline is the comment in whose thread the point is answered, if it has one.
 	Inline int64  `json:"inline,omitempty"`
 	Path   string `json:"path,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Text   string `json:"text"`
+}
+
+// Place names the point's file and line, if it has them.
+func (p Point) Place() string {
+	if p.Line > 0 {
+		return p.Path + ":" + strconv.Itoa(p.Line)
+	}
+	return p.Path
 }
 
 // Answer is an agent's word on one point.
@@ -99,10 +109,10 @@ type Fix struct {
 	Points []Point      `json:"points"`
 
 	Attempts
-	Base     git.ID `json:"base,omitempty"`
-	Previous git.ID `json:"previous,omitempty"`
-	Work     *Work  `json:"work,omitempty"`
-	Answered bool   `json:"answered,omitempty"`
+	Base     git.ID         `json:"base,omitempty"`
+	Previous stack.Revision `json:"previous,omitzero"`
+	Work     *Work          `json:"work,omitempty"`
+	Answered bool           `json:"answered,omitempty"`
 }
 
 // Key names the fix's change in the stack.
@@ -117,13 +127,15 @@ func (r *Run) Fix(subject string) *Fix {
 }
 
 // AddFix queues a fix for a layer, and counts the round.
-func (r *Run) AddFix(kind FixKind, l *stack.Layer, points []Point) {
+func (r *Run) AddFix(kind FixKind, l *stack.Layer, points []Point) *Fix {
 	review := r.Review(l.Number)
-	if review.Rounds == nil {
-		review.Rounds = map[FixKind]int{}
+	put(&review.Rounds, kind, review.Rounds[kind]+1)
+	if kind == ForChecks || kind == ForGate {
+		r.Turns++
 	}
-	review.Rounds[kind]++
-	r.Fixes = append(r.Fixes, &Fix{Number: len(r.Fixes) + 1, Kind: kind, Layer: l.Number, Pull: l.Pull.Number, Points: points})
+	f := &Fix{Number: len(r.Fixes) + 1, Kind: kind, Layer: l.Number, Pull: l.Pull.Number, Points: points}
+	r.Fixes = append(r.Fixes, f)
+	return f
 }
 
 // Ask records the points of feedback that no fix has taken yet, and reports whether there were any.

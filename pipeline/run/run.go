@@ -7,6 +7,7 @@
 package run
 
 import (
+	"cmp"
 	"crypto/rand"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
 	"wavestack/stack"
 )
 
@@ -27,7 +29,9 @@ func NewID() ID { return ID(strings.ToLower(rand.Text()[:16])) }
 type Run struct {
 	ID ID `json:"id"`
 	// Ordinal counts the issue's runs, from 1.
-	Ordinal int   `json:"ordinal"`
+	Ordinal int `json:"ordinal"`
+	// Earlier counts those of them that began to build.
+	Earlier int   `json:"earlier,omitempty"`
 	Issue   Issue `json:"issue"`
 	// Since is the forge's time of the trigger. Nothing that the run wrote is older.
 	Since time.Time `json:"since"`
@@ -39,16 +43,33 @@ type Run struct {
 	Unattended bool `json:"unattended,omitempty"`
 	Approved   bool `json:"approved,omitempty"`
 	SinglePR   bool `json:"single_pr,omitempty"`
+	// PauseAfter is the last wave that is approved, if not all are.
+	PauseAfter int `json:"pause_after,omitempty"`
+	// DraftsSpec is set on a run that writes a spec for the issue, and builds nothing.
+	DraftsSpec bool `json:"drafts_spec,omitempty"`
+	// FlowName is the flow that was asked for. Flow is kept from the first set-up on.
+	FlowName string     `json:"flow_name,omitempty"`
+	Flow     *flow.Flow `json:"flow,omitempty"`
+	Goal     Goal       `json:"goal,omitzero"`
+	// Turns counts the rounds of repair that the run has begun by itself.
+	Turns int `json:"turns,omitempty"`
+	// BudgetUSD takes the place of the settings' cap, once a person has raised it.
+	BudgetUSD float64    `json:"budget_usd,omitempty"`
+	Overrides []Override `json:"overrides,omitempty"`
 
 	Spec Spec `json:"spec"`
 	// Notes is what trusted users wrote after the spec was frozen, up to the last resume.
 	Notes []Note `json:"notes,omitempty"`
 	// Blockers lists the open issues that the run waits for.
 	Blockers []Ref `json:"blockers,omitempty"`
+	// Collisions were found when the plan was made. A run that Yields waits for those runs to end.
+	Collisions []Collision `json:"collisions,omitempty"`
+	Yields     bool        `json:"yields,omitempty"`
 
-	// SetUp is set once Settings, Guidance and the stack's trunk have been read.
+	// SetUp is set once Settings, Team, Guidance and the stack's trunk have been read.
 	SetUp    bool              `json:"set_up,omitempty"`
 	Settings config.Repository `json:"settings"`
+	Team     Team              `json:"team,omitzero"`
 	// Guidance is the repository's own advice to agents, from the default branch.
 	Guidance string `json:"guidance,omitempty"`
 	// Start is the trunk commit on which the spec is judged and planned.
@@ -57,11 +78,12 @@ type Run struct {
 	OnRedTrunk bool  `json:"on_red_trunk,omitempty"`
 	TrunkGate  *Gate `json:"trunk_gate,omitempty"`
 
-	Judging  Attempts `json:"judging,omitzero"`
-	Verdict  *Verdict `json:"verdict,omitempty"`
-	Planning Planning `json:"planning,omitzero"`
-	Tasks    []*Task  `json:"tasks,omitempty"`
-	Waves    []*Wave  `json:"waves,omitempty"`
+	Verdict   *Verdict  `json:"verdict,omitempty"`
+	Planning  Planning  `json:"planning,omitzero"`
+	Tasks     []*Task   `json:"tasks,omitempty"`
+	Deferred  []*Task   `json:"deferred,omitempty"`
+	Waves     []*Wave   `json:"waves,omitempty"`
+	Verifying Verifying `json:"verifying,omitzero"`
 	// Obsolete lists the tickets of a replaced plan that are still to be closed.
 	Obsolete []forge.Number `json:"obsolete,omitempty"`
 
@@ -80,6 +102,9 @@ type Run struct {
 	NewSpec string `json:"new_spec,omitempty"`
 	// Fault is an error that trying again did not mend.
 	Fault string `json:"fault,omitempty"`
+	// FellBack lists the steps whose preferred model was unavailable. NoModel says why one has no model left.
+	FellBack []Step `json:"fell_back,omitempty"`
+	NoModel  string `json:"no_model,omitempty"`
 	// Ending is how the run is to end. It has ended once Ended is set.
 	Ending Ending    `json:"ending,omitempty"`
 	Ended  time.Time `json:"ended,omitzero"`
@@ -124,6 +149,8 @@ const (
 	Drafting         Phase = "planning"
 	AwaitingApproval Phase = "waiting for approval"
 	Building         Phase = "building"
+	Checking         Phase = "verifying"
+	Proposing        Phase = "drafting a spec"
 	InReview         Phase = "in review"
 	Closing          Phase = "closing"
 	Parked           Phase = "parked"
@@ -136,6 +163,7 @@ type Ending string
 // The endings. Abandoned means that a person closed the issue.
 const (
 	Shipped   Ending = "done"
+	Proposed  Ending = "spec drafted"
 	Cancelled Ending = "cancelled"
 	Abandoned Ending = "stopped"
 )
@@ -153,15 +181,17 @@ type Shown struct {
 	Calls int `json:"calls,omitempty"`
 }
 
-// Span is one finished step, for the trace.
-type Span struct {
-	Stage    Stage         `json:"stage"`
-	Duration time.Duration `json:"duration"`
-	CostUSD  float64       `json:"cost_usd,omitempty"`
-}
-
 // Live reports whether the run has yet to end. No run is not live.
 func (r *Run) Live() bool { return r != nil && r.Ended.IsZero() }
+
+// Budget is the most that the run may spend.
+func (r *Run) Budget() float64 { return cmp.Or(r.BudgetUSD, r.Settings.Limits.RunUSD) }
+
+// MaxTurns is the most rounds of repair that the run may begin between resumes.
+func (r *Run) MaxTurns() int { return cmp.Or(r.Goal.MaxTurns, DefaultTurns) }
+
+// OnePull reports whether all waves go into one pull request.
+func (r *Run) OnePull() bool { return r.SinglePR || r.Settings.SinglePR }
 
 // Started reports whether any task has started.
 func (r *Run) Started() bool { return len(r.Waves) > 0 }

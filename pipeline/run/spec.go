@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"wavestack/forge"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/spec"
 )
@@ -60,6 +61,10 @@ func DigestOf(texts ...string) Digest {
 // Question is the digest of all that a verdict depends on.
 func (r *Run) Question() Digest {
 	texts := []string{r.Spec.Text, string(r.Settings.Readiness)}
+	if stage := r.Flow.Stage(flow.Readiness); stage != nil {
+		role, _ := r.Team.Roles.Get(stage.Role)
+		texts = append(texts, role.Prompt, fmt.Sprint(stage.Advises))
+	}
 	for _, note := range r.Spec.Context {
 		texts = append(texts, note.Text)
 	}
@@ -68,27 +73,55 @@ func (r *Run) Question() Digest {
 
 // Verdict is a model's judgement of a spec.
 type Verdict struct {
-	Question Digest    `json:"question"`
-	Gaps     []Finding `json:"gaps,omitempty"`
+	Question Digest `json:"question"`
+	Gaps     []Gap  `json:"gaps,omitempty"`
 	// Derived holds the criteria that the model inferred.
 	Derived []string `json:"derived,omitempty"`
+	Advice  Advice   `json:"advice,omitzero"`
 }
 
-// Finding is a gap in a spec.
-type Finding struct {
+// Stance is what an advisor thinks of a feature.
+type Stance string
+
+// The stances.
+const (
+	Approves         Stance = "approved"
+	NeedsAdjustments Stance = "needs adjustments"
+	Rejects          Stance = "rejected"
+)
+
+// Advice weighs a feature against the project.
+type Advice struct {
+	Stance  Stance   `json:"verdict"`
+	Reasons []string `json:"reasons,omitempty" jsonschema:"required unless approved: each names its evidence, and what to change"`
+}
+
+// Stops reports whether the advice is against building the spec as it is.
+func (a Advice) Stops() bool { return a.Stance == NeedsAdjustments || a.Stance == Rejects }
+
+// AdvisedAgainst reports whether the advisor stops the run, and nobody has overruled it.
+func (r *Run) AdvisedAgainst() bool {
+	return r.Judged() && r.Verdict.Advice.Stops() &&
+		!slices.ContainsFunc(r.Overrides, func(o Override) bool { return o.Of == r.Verdict.Question })
+}
+
+// Gap is something that a spec leaves open.
+type Gap struct {
 	Where   string `json:"where" jsonschema:"the section or line, such as: Acceptance criteria, line 12"`
 	Problem string `json:"problem"`
 	Remedy  string `json:"remedy" jsonschema:"what the author should add or decide"`
 }
 
 // Judged reports whether the verdict is on the current spec.
-func (r *Run) Judged() bool { return r.Verdict != nil && r.Verdict.Question == r.Question() }
+func (r *Run) Judged() bool {
+	return r.Verdict != nil && (r.Planning.Ready || r.Verdict.Question == r.Question())
+}
 
 // Gaps lists what keeps the spec from being built, whether the reader or a model found it.
-func (r *Run) Gaps() []Finding {
-	var gaps []Finding
+func (r *Run) Gaps() []Gap {
+	var gaps []Gap
 	for _, gap := range r.Spec.Document.Gaps {
-		gaps = append(gaps, Finding{Where: r.Spec.Place(gap.Line), Problem: gap.Message})
+		gaps = append(gaps, Gap{Where: r.Spec.Place(gap.Line), Problem: gap.Message})
 	}
 	if r.Judged() {
 		gaps = append(gaps, r.Verdict.Gaps...)
@@ -96,7 +129,7 @@ func (r *Run) Gaps() []Finding {
 	return gaps
 }
 
-// Criteria lists the spec's own criteria, and then those derived from it.
+// Criteria lists the spec's own criteria, then those derived from it, and last the goal's condition.
 func (r *Run) Criteria() []spec.Criterion {
 	criteria := slices.Clone(r.Spec.Document.Criteria)
 	if r.Judged() {
@@ -105,13 +138,21 @@ func (r *Run) Criteria() []spec.Criterion {
 			criteria = append(criteria, spec.Criterion{ID: id, Text: text, Derived: true})
 		}
 	}
+	if r.Goal.Condition != "" {
+		criteria = append(criteria, spec.Criterion{ID: "GOAL", Text: r.Goal.Condition})
+	}
 	return criteria
+}
+
+// LiveCriteria leaves out those of deferred tasks.
+func (r *Run) LiveCriteria() []spec.Criterion {
+	return slices.DeleteFunc(r.Criteria(), func(c spec.Criterion) bool { return r.Owner(c) != nil && r.Owner(c).Deferral != nil })
 }
 
 // Owner returns the task that delivers a criterion, or nil. It goes by the
 // text too, because a task that outlived a replan knows an older numbering.
 func (r *Run) Owner(criterion spec.Criterion) *Task {
-	for _, t := range slices.Backward(r.Tasks) {
+	for _, t := range slices.Backward(slices.Concat(r.Tasks, r.Deferred)) {
 		if slices.ContainsFunc(t.Owns, func(owned spec.Criterion) bool {
 			return owned.Text == criterion.Text && (t.Kept || owned.ID == criterion.ID)
 		}) {

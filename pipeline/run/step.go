@@ -1,73 +1,45 @@
 package run
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
-)
-
-// Stage is a kind of step.
-type Stage string
-
-// The stages in which an agent works.
-const (
-	StageReadiness Stage = "readiness"
-	StagePlan      Stage = "plan"
-	StageSplit     Stage = "split"
-	StageTask      Stage = "task"
-	StageFix       Stage = "fix"
-	StageResolve   Stage = "resolve"
-)
-
-// The stages in which the bot runs the repository's own commands.
-const (
-	StageTrunkGate Stage = "trunk-gate"
-	StageGate      Stage = "gate"
-	StageBlame     Stage = "blame"
-	StageFinalGate Stage = "final-gate"
 )
 
 // Step is one agent call or gate. Equal steps do the same work, so a step that
 // is wanted again while it runs is not started twice.
 type Step struct {
-	Stage Stage `json:"stage"`
+	Call
 	// Subject is the task, fix, wave or tree that the step is about.
 	Subject string `json:"subject,omitempty"`
 	Round   int    `json:"round,omitempty"`
 	Base    git.ID `json:"base"`
 	// Input is a digest of whatever else would change the step's result.
 	Input Digest `json:"input,omitempty"`
+	// Fallback has the tier's second model do the step.
+	Fallback bool `json:"fallback,omitempty"`
 }
 
 // Key identifies the step in its run.
 func (s Step) Key() Digest {
-	return DigestOf(string(s.Stage), s.Subject, strconv.Itoa(s.Round), string(s.Base), string(s.Input))
+	return DigestOf(string(s.Stage), s.Subject, fmt.Sprint(s.Item, s.Round, s.Fallback), string(s.Base), string(s.Input))
 }
 
-// Attempts returns the count of failures for a step in which an agent works.
+// Attempts returns the count of failures for an agent's step that is the bot's own, or nil.
 func (r *Run) Attempts(step Step) *Attempts {
-	id := plan.ID(step.Subject)
-	switch step.Stage {
-	case StageReadiness:
-		return &r.Judging
-	case StagePlan:
-		return &r.Planning.Attempts
-	case StageSplit:
-		if r.Planning.Splits == nil {
-			r.Planning.Splits = map[plan.ID]*Attempts{}
-		}
+	switch id := plan.ID(step.Subject); step.Stage {
+	case flow.Split:
 		if r.Planning.Splits[id] == nil {
-			r.Planning.Splits[id] = &Attempts{}
+			put(&r.Planning.Splits, id, &Attempts{})
 		}
 		return r.Planning.Splits[id]
-	case StageTask:
-		return &r.Task(id).Attempts
-	case StageFix:
+	case flow.Fix:
 		return &r.Fix(step.Subject).Attempts
-	case StageResolve:
+	case flow.Resolve:
 		return &r.Resolving
 	default:
 		return nil
@@ -77,15 +49,27 @@ func (r *Run) Attempts(step Step) *Attempts {
 // Outcome is what a step came to. Which fields are set depends on its stage.
 type Outcome struct {
 	// Failure says why the step has no result that can be used.
-	Failure  string        `json:"failure,omitempty"`
-	Duration time.Duration `json:"duration"`
-	CostUSD  float64       `json:"cost_usd,omitempty"`
+	Failure string `json:"failure,omitempty"`
+	// Unavailable is set if that is the model's fault, and Refused if it is the key's. Neither uses up a try.
+	Unavailable bool `json:"unavailable,omitempty"`
+	Refused     bool `json:"refused,omitempty"`
 
-	Verdict *Verdict    `json:"verdict,omitempty"`
-	Draft   *Draft      `json:"draft,omitempty"`
-	Parts   []plan.Task `json:"parts,omitempty"`
-	Work    *Work       `json:"work,omitempty"`
-	Gate    *Gate       `json:"gate,omitempty"`
+	Casting     Casting       `json:"casting,omitzero"`
+	Started     time.Time     `json:"started"`
+	Duration    time.Duration `json:"duration"`
+	Tokens      int64         `json:"tokens,omitempty"`
+	CostUSD     float64       `json:"cost_usd,omitempty"`
+	BriefTokens int           `json:"brief_tokens,omitempty"`
+
+	Verdict  *Verdict    `json:"verdict,omitempty"`
+	Draft    *Draft      `json:"draft,omitempty"`
+	Proposal *Proposal   `json:"proposal,omitempty"`
+	Parts    []plan.Task `json:"parts,omitempty"`
+	Work     *Work       `json:"work,omitempty"`
+	Document string      `json:"document,omitempty"`
+	Findings []Finding   `json:"findings,omitempty"`
+	Points   []Point     `json:"points,omitempty"`
+	Gate     *Gate       `json:"gate,omitempty"`
 	// Culprit is the task whose merge turned Gate red.
 	Culprit plan.ID `json:"culprit,omitempty"`
 }

@@ -1,18 +1,20 @@
 package run
 
 import (
+	"cmp"
 	"slices"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/spec"
+	"wavestack/stack"
 )
 
-// How often each kind of step is tried before a person is called.
+// How often the steps that no flow governs are tried.
 const (
-	Tries     = 2
-	PlanTries = 3
+	Tries      = 2
+	SplitTries = 3
 )
 
 // Attempts counts the failures of one piece of work.
@@ -34,37 +36,6 @@ type ChangeType string
 // FixType is the type of the commits that answer feedback.
 const FixType ChangeType = "fix"
 
-// Draft is a planner's answer.
-type Draft struct {
-	Type    ChangeType  `json:"type,omitempty" jsonschema:"the kind of change, as in a conventional commit"`
-	Title   string      `json:"title,omitempty" jsonschema:"the whole change, as an imperative phrase of under 60 characters"`
-	Summary string      `json:"summary,omitempty" jsonschema:"what the change is for and how its parts fit, for those who build one part"`
-	Tasks   []plan.Task `json:"tasks"`
-}
-
-// Task returns one of the draft's tasks, which must exist.
-func (d *Draft) Task(id plan.ID) plan.Task {
-	return d.Tasks[slices.IndexFunc(d.Tasks, func(t plan.Task) bool { return t.ID == id })]
-}
-
-// Leaves returns the draft's leaves in their waves. A draft is checked before it is kept, so only an empty one has none.
-func (d *Draft) Leaves() []plan.Leaf {
-	leaves, _ := plan.Schedule(d.Tasks)
-	return leaves
-}
-
-// Planning is the way from a spec to tasks.
-type Planning struct {
-	Attempts
-	// Feedback says why the last plan was given up.
-	Feedback string `json:"feedback,omitempty"`
-	Draft    *Draft `json:"draft,omitempty"`
-	// Splits holds the tries at splitting each task that is too big.
-	Splits map[plan.ID]*Attempts `json:"splits,omitempty"`
-	// Adopted is set once the draft's leaves are the run's Tasks.
-	Adopted bool `json:"adopted,omitempty"`
-}
-
 // Task is a leaf of the plan, and what has become of it.
 type Task struct {
 	plan.Leaf
@@ -76,44 +47,75 @@ type Task struct {
 	Ticket       forge.Number `json:"ticket,omitempty"`
 	TicketClosed bool         `json:"ticket_closed,omitempty"`
 
-	Attempts
-	// Round counts the task's agent calls that have ended.
-	Round int `json:"round,omitempty"`
+	Course
 	// After lists the tasks of the same wave whose work this one starts from, which is Base.
 	After []plan.ID `json:"after,omitempty"`
-	Base  git.ID    `json:"base,omitempty"`
-	// Previous is the last work that could not be used.
-	Previous git.ID `json:"previous,omitempty"`
-	Blocked  string `json:"blocked,omitempty"`
-	Work     *Work  `json:"work,omitempty"`
+	// BriefTokens is about how large the task's own part of its largest brief was.
+	BriefTokens int       `json:"brief_tokens,omitempty"`
+	Deferral    *Deferral `json:"deferral,omitempty"`
+}
+
+// Deferral is a person's reason to leave a task, or one that it needs, for later.
+type Deferral struct {
+	Task   plan.ID     `json:"task"`
+	By     forge.Login `json:"by"`
+	Reason string      `json:"reason"`
 }
 
 // Unfiled reports whether the task has no ticket yet.
 func (t *Task) Unfiled() bool { return t.Ticket == 0 }
 
-// Stuck reports whether the task needs a person.
-func (t *Task) Stuck() bool { return t.Work == nil && (t.Spent() || t.Blocked != "") }
-
-// Redo has the task done again, on top of the work of others.
-func (t *Task) Redo(after ...plan.ID) {
-	if t.Work != nil {
-		t.Previous = t.Work.Commit
+// Redo has a task written again, on top of the work of others.
+func (r *Run) Redo(t *Task, after ...plan.ID) {
+	if t.Work.Commit != "" {
+		t.Previous = stack.Revision{Base: t.Base, Head: t.Work.Commit}
 	}
 	t.After = append(t.After, after...)
 	slices.SortFunc(t.After, plan.ID.Compare)
-	t.After, t.Base, t.Work = slices.Compact(t.After), "", nil
+	if first := r.Flow.FirstWriter(); t.Rounds[first] > 0 {
+		t.At = first
+	}
+	t.After, t.Base, t.Work = slices.Compact(t.After), "", Work{}
+	t.Results, t.Findings, t.Points, t.Replies = nil, nil, nil, nil
 }
 
-// Work is what an agent did to a checkout.
+// Work is what agents did to a checkout.
 type Work struct {
-	// Commit holds all of the work, on the commit that the agent started from. It is empty if nothing changed.
-	Commit      git.ID   `json:"commit,omitempty"`
+	// Commit holds all of the work, and is empty if nothing changed. Tree and Lines describe it.
+	Commit git.ID `json:"commit,omitempty"`
+	Tree   git.ID `json:"tree,omitempty"`
+	Lines  int    `json:"lines,omitempty"`
+
 	Summary     string   `json:"summary,omitempty"`
 	Assumptions []string `json:"assumptions,omitempty"`
 	// Granted lists the files outside the task's scope that it changed for a reason.
 	Granted []Grant  `json:"granted,omitempty"`
 	Answers []Answer `json:"answers,omitempty"`
 	Blocked string   `json:"blocked,omitempty"`
+}
+
+// AnswerTo returns what the agent said about the point at an index, or nil.
+func (w *Work) AnswerTo(index int) *Answer {
+	if i := slices.IndexFunc(w.Answers, func(a Answer) bool { return a.Point == index+1 }); i >= 0 {
+		return &w.Answers[i]
+	}
+	return nil
+}
+
+// Take adds a writer's work to the course.
+func (c *Course) Take(more *Work) {
+	w := &c.Work
+	if more.Commit != "" {
+		w.Commit, w.Tree, w.Lines = more.Commit, more.Tree, more.Lines
+	}
+	if len(c.Points) == 0 { // what was done about points is in the replies
+		w.Summary = more.Summary
+	}
+	w.Assumptions, w.Granted = append(w.Assumptions, more.Assumptions...), append(w.Granted, more.Granted...)
+	for i, point := range c.Points {
+		c.Replies = append(c.Replies, Reply{point, *cmp.Or(more.AnswerTo(i), &Answer{Changed: more.Commit != "", Text: more.Summary})})
+	}
+	c.Previous = stack.Revision{}
 }
 
 // Grant is a file that no plan foresaw.
@@ -124,12 +126,27 @@ type Grant struct {
 
 // Wave is a set of tasks that has been started.
 type Wave struct {
-	Number int    `json:"number"`
-	Base   git.ID `json:"base,omitempty"`
+	Number int `json:"number"`
+	// The wave's course begins once its tasks are merged.
+	Course
 	// Merges holds the wave after each task that changed something, in order.
 	Merges []Merge `json:"merges,omitempty"`
 	// Built is set once the wave is in the stack, or has proved to be empty.
 	Built bool `json:"built,omitempty"`
+}
+
+// Restart has the wave merged again, on a base that is empty until it is known.
+func (w *Wave) Restart(base git.ID) { w.Course, w.Merges = Course{Base: base, Rounds: w.Rounds}, nil }
+
+// Verifying is the course of the finished stack.
+type Verifying struct {
+	Course
+	// Floor is the trunk commit below Base.
+	Floor git.ID `json:"floor,omitempty"`
+	// Placed counts the replies whose work has gone into the stack.
+	Placed int `json:"placed,omitempty"`
+	// Recorded is set once the spec and the decision are on their way into the stack.
+	Recorded bool `json:"recorded,omitempty"`
 }
 
 // Merge is a wave as far as one task.
@@ -144,12 +161,17 @@ func (w *Wave) Whole() Merge { return w.Merges[len(w.Merges)-1] }
 
 // Task returns the task with that ID, or nil.
 func (r *Run) Task(id plan.ID) *Task {
-	for _, t := range r.Tasks {
-		if t.ID == id {
-			return t
+	for _, tasks := range [][]*Task{r.Tasks, r.Deferred} {
+		if i := slices.IndexFunc(tasks, func(t *Task) bool { return t.ID == id }); i >= 0 {
+			return tasks[i]
 		}
 	}
 	return nil
+}
+
+// Planned lists the tasks with those that are deferred, each after the ones that it needs.
+func (r *Run) Planned() []*Task {
+	return slices.SortedStableFunc(slices.Values(slices.Concat(r.Tasks, r.Deferred)), func(a, b *Task) int { return a.Wave - b.Wave })
 }
 
 // TasksOf lists the tasks of some waves.
@@ -160,9 +182,17 @@ func (r *Run) TasksOf(waves ...int) []*Task {
 // LastWave is the number of waves in the plan.
 func (r *Run) LastWave() int {
 	if len(r.Tasks) == 0 {
-		return 0
+		return len(r.Waves)
 	}
-	return r.Tasks[len(r.Tasks)-1].Wave
+	return max(r.Tasks[len(r.Tasks)-1].Wave, len(r.Waves))
+}
+
+// NextWave is the first that has a task yet to be built, or 0.
+func (r *Run) NextWave() int {
+	if i := slices.IndexFunc(r.Tasks, func(t *Task) bool { return !r.Built(t) }); i >= 0 {
+		return r.Tasks[i].Wave
+	}
+	return 0
 }
 
 // CurrentWave returns the wave that is being built, or nil.
@@ -174,7 +204,9 @@ func (r *Run) CurrentWave() *Wave {
 }
 
 // Built reports whether the task's wave is built.
-func (r *Run) Built(t *Task) bool { return t.Wave <= len(r.Waves) && r.Waves[t.Wave-1].Built }
+func (r *Run) Built(t *Task) bool {
+	return t.Deferral == nil && t.Wave <= len(r.Waves) && r.Waves[t.Wave-1].Built
+}
 
 // Idle reports whether the task is built and added nothing to its wave.
 func (r *Run) Idle(t *Task) bool {
@@ -184,7 +216,7 @@ func (r *Run) Idle(t *Task) bool {
 
 // Landed returns the trunk commit that holds the task's work, if there is one.
 func (r *Run) Landed(t *Task) git.ID {
-	if l := r.Stack.Holding(t.Wave); l != nil && !r.Idle(t) {
+	if l := r.Stack.Holding(t.Wave); l != nil && r.Built(t) && !r.Idle(t) {
 		return l.Landed
 	}
 	return ""

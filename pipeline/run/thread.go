@@ -27,6 +27,8 @@ type Thread struct {
 	Reviews []int64 `json:"reviews,omitempty"`
 	// Told holds the replies that are given only once.
 	Told []string `json:"told,omitempty"`
+	// Proposals holds the digests of the specs that the bot has posted, by which an edit is noticed.
+	Proposals []Digest `json:"proposals,omitempty"`
 	// Outbox holds the replies that are decided and perhaps not yet posted.
 	Outbox []Notice `json:"outbox,omitempty"`
 	// Labels holds the labels that are the bot's own. One is false until it has been set.

@@ -1,0 +1,25 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"wavestack/pipeline/run"
+)
+
+func scanRun(rows *sql.Rows, r **run.Run) error { return rows.Scan(asJSON(r)) }
+
+// LiveRuns lists a repository's runs that are under way. Only those are read at every sweep.
+func (s *Store) LiveRuns(ctx context.Context, repo run.RepoKey) ([]*run.Run, error) {
+	rows, err := s.db.QueryContext(ctx, `SELECT state FROM watches JOIN runs USING (repository, number)
+		WHERE repository = $1 AND subject = $2
+		AND ordinal = (SELECT max(ordinal) FROM runs AS later WHERE later.repository = $1 AND later.number = runs.number)
+		ORDER BY number`, repo, EverySweep)
+	return collect(rows, err, scanRun)
+}
+
+// Runs lists the runs of an issue, oldest first.
+func (s *Store) Runs(ctx context.Context, thread run.ThreadKey) ([]*run.Run, error) {
+	rows, err := s.db.QueryContext(ctx, `SELECT state FROM runs WHERE repository = $1 AND number = $2 ORDER BY ordinal`, thread.Repo, thread.Number)
+	return collect(rows, err, scanRun)
+}
