@@ -13,7 +13,8 @@ import (
 // Observe reads what has become of the pull requests, the branches and the trunk.
 func (k *Keeper) Observe(ctx context.Context) error {
 	// Pull requests come first, so that the fetch holds every merge that they report.
-	for _, l := range k.Open() {
+	// They are read from the top, so that a retarget is not seen without the merge that caused it.
+	for _, l := range slices.Backward(k.Open()) {
 		if l.Pull.Number == 0 {
 			continue
 		}

@@ -11,10 +11,11 @@ import (
 	"wavestack/internal/git"
 )
 
-// Mistargeted lists the open pull requests whose base is not the layer below.
+// Mistargeted lists the open pull requests whose base is not the layer below. While
+// a merge is under way it lists none, because the forge may have retargeted them itself.
 func (s *Stack) Mistargeted() []*Layer {
 	return slices.DeleteFunc(s.Open(), func(l *Layer) bool {
-		return l.Pull.State != forge.PullOpen || l.Pull.Base == s.Target(l) || !s.Awaiting.IsZero()
+		return l.Pull.State != forge.PullOpen || l.Pull.Base == s.Target(l) || !s.Settled()
 	})
 }
 
