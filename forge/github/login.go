@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/google/go-github/v62/github"
@@ -18,6 +19,9 @@ import (
 // minutes for a long git command, and some more for clocks that differ.
 const tokenReserve = 15 * time.Minute
 
+// tokenLag is how long a new token may be unknown to some of GitHub's servers, or known without its permissions.
+const tokenLag = 5 * time.Second
+
 // login adds a token to each request for one repository.
 type login struct {
 	next http.RoundTripper
@@ -28,6 +32,8 @@ type login struct {
 	lock    *semaphore.Weighted
 	current string
 	renewAt time.Time
+	// madeAt is when the newest token was made.
+	madeAt atomic.Pointer[time.Time]
 }
 
 func (f *Forge) loginTo(owner, name string) *login {
@@ -74,6 +80,7 @@ func (l *login) token(ctx context.Context, refused string) (string, error) {
 		}
 		expiry := minted.GetExpiresAt().Time
 		l.current, l.renewAt = minted.GetToken(), expiry.Add(-min(tokenReserve, time.Until(expiry)/2))
+		l.madeAt.Store(new(time.Now()))
 	}
 	return l.current, nil
 }
@@ -85,14 +92,29 @@ func (l *login) RoundTrip(req *http.Request) (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		signed := req.Clone(req.Context())
-		signed.Header.Set("Authorization", "Bearer "+token)
-		resp, err := l.next.RoundTrip(signed)
+		resp, err := l.send(req, token)
 		if err != nil || resp.StatusCode != http.StatusUnauthorized || l.mint == nil || refused != "" {
 			return resp, err
 		}
 		resp.Body.Close()
 		refused = token
+	}
+}
+
+// send does not believe a refusal while the token is new.
+func (l *login) send(req *http.Request, token string) (*http.Response, error) {
+	signed := req.Clone(req.Context())
+	signed.Header.Set("Authorization", "Bearer "+token)
+	for madeAt := l.madeAt.Load(); ; {
+		isNew := madeAt != nil && time.Since(*madeAt) < tokenLag
+		resp, err := l.next.RoundTrip(signed)
+		if err != nil || !isNew || (resp.StatusCode != http.StatusUnauthorized && resp.StatusCode != http.StatusForbidden) {
+			return resp, err
+		}
+		resp.Body.Close()
+		if err := sleep(req.Context(), time.Second); err != nil {
+			return nil, err
+		}
 	}
 }
 

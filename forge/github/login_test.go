@@ -65,6 +65,10 @@ type mintingServer struct {
 	life    time.Duration
 	minted  []string
 	revoked string
+	// For lag after a token is made, requests get the status whileUnknown.
+	lag          time.Duration
+	whileUnknown int
+	knownAt      time.Time
 }
 
 func (s *mintingServer) serve(_ int, w http.ResponseWriter, req *http.Request) error {
@@ -79,6 +83,9 @@ func (s *mintingServer) serve(_ int, w http.ResponseWriter, req *http.Request) e
 		body, _ := io.ReadAll(req.Body)
 		s.minted = append(s.minted, strings.Split(path, "/")[3]+" "+strings.TrimSpace(string(body)))
 		fmt.Fprintf(w, `{"token": "%d", "expires_at": %q}`, len(s.minted), time.Now().Add(s.life).Format(time.RFC3339))
+		s.knownAt = time.Now().Add(s.lag)
+	case time.Now().Before(s.knownAt):
+		w.WriteHeader(s.whileUnknown)
 	case req.Header.Get("Authorization") == "Bearer "+s.revoked:
 		w.WriteHeader(http.StatusUnauthorized)
 	}
@@ -124,9 +131,30 @@ func TestGitGetsATokenWithTimeToSpare(t *testing.T) {
 }
 
 func TestARevokedTokenIsReplaced(t *testing.T) {
-	server := &mintingServer{life: time.Hour, revoked: "1"}
-	check(t, write(t.Context(), server.forge(t).Repo("olive/shop")))
-	equal(t, "the number of tokens", len(server.minted), 2)
+	synctest.Test(t, func(t *testing.T) {
+		server := &mintingServer{life: time.Hour, revoked: "1"}
+		check(t, write(t.Context(), server.forge(t).Repo("olive/shop")))
+		equal(t, "the number of tokens", len(server.minted), 2)
+	})
+}
+
+func TestANewTokenIsGivenTimeToBecomeKnown(t *testing.T) {
+	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden} {
+		synctest.Test(t, func(t *testing.T) {
+			server := &mintingServer{life: time.Hour, lag: 3 * time.Second, whileUnknown: status}
+			check(t, write(t.Context(), server.forge(t).Repo("olive/shop")))
+			equal(t, "the number of tokens", len(server.minted), 1)
+		})
+	}
+}
+
+func TestATokenThatStaysRefusedIsGivenUpOn(t *testing.T) {
+	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden} {
+		synctest.Test(t, func(t *testing.T) {
+			server := &mintingServer{life: time.Hour, lag: time.Minute, whileUnknown: status}
+			says(t, write(t.Context(), server.forge(t).Repo("olive/shop")), fmt.Sprint("GitHub answered ", status))
+		})
+	}
 }
 
 func TestAMissingInstallationIsNamedAndNotTakenForAnAnswer(t *testing.T) {
