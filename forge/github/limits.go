@@ -1,6 +1,7 @@
 package github
 
 import (
+	"bytes"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -63,11 +64,15 @@ func (s *limitState) hold(wait time.Duration) {
 // A 403 with no telling header is a limit only if its text says so. Otherwise it is a missing permission.
 var limitWords = regexp.MustCompile(`(?i)rate[ -]limit|abuse`)
 
+// haste is how GitHub words its limit on new issues and comments, which can also come as a 422.
+var haste = []byte("submitted too quickly")
+
 // note learns from a reply, and reports whether a limit turned the request away.
 func (l *limits) note(q quota, got reply) (limited bool) {
 	asked, spent := got.header.Get("Retry-After") != "", got.header.Get(remainingHeader) == "0"
 	limited = got.status == http.StatusTooManyRequests ||
-		(got.status == http.StatusForbidden && (asked || spent || limitWords.Match(got.body)))
+		(got.status == http.StatusForbidden && (asked || spent || limitWords.Match(got.body))) ||
+		(got.status >= http.StatusBadRequest && bytes.Contains(got.body, haste))
 	l.update(q, func(s *limitState) {
 		switch {
 		case limited && asked:

@@ -103,6 +103,7 @@ func spentUntil(wait time.Duration) []string {
 func TestARequestIsRepeatedOnlyWhenThatIsSafe(t *testing.T) {
 	down, cut := answer{status: 502}, answer{err: io.ErrUnexpectedEOF}
 	secondary := answer{status: 403, body: `{"message": "You have exceeded a secondary rate limit."}`}
+	hasty := answer{status: 422, body: `{"message": "Validation Failed", "errors": [{"message": "was submitted too quickly"}]}`}
 	for name, c := range map[string]struct {
 		call    func(context.Context, forge.Repo) error
 		answers []answer
@@ -113,6 +114,7 @@ func TestARequestIsRepeatedOnlyWhenThatIsSafe(t *testing.T) {
 		"a 403 waits for Retry-After":           {read, []answer{{status: 403, header: []string{"Retry-After", "7"}}}, seconds(0, 7), nil},
 		"a used-up quota waits for its reset":   {write, []answer{{status: 403, header: spentUntil(30 * time.Second)}}, seconds(0, 30), nil},
 		"a limit with no time waits a minute":   {write, []answer{secondary}, seconds(0, 60), nil},
+		"a 422 for haste is a limit too":        {write, []answer{hasty}, seconds(0, 60), nil},
 		"a limit that stays is given up on":     {read, []answer{secondary, secondary}, seconds(0, 60), forge.ErrUnavailable},
 		"a read is repeated after faults":       {read, []answer{down, cut}, seconds(0, 0.5, 1.5), nil},
 		"a fault's Retry-After is obeyed":       {read, []answer{{status: 503, header: []string{"Retry-After", "9"}}}, seconds(0, 9), nil},
