@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	sdk "github.com/google/go-github/v62/github"
+
 	"wavestack/forge"
 	"wavestack/forge/forgetest"
 	"wavestack/forge/forgetest/standin"
@@ -115,6 +117,20 @@ func TestAResolvedThreadCoversItsRepliesOnAnyPage(t *testing.T) {
 	scene.behind.ResolveThread(last)
 	resolved := slices.DeleteFunc(inline(), func(c forge.InlineComment) bool { return !c.Resolved })
 	equal(t, "what is resolved", convert(resolved, func(c forge.InlineComment) string { return c.Body }), []string{"Thing 100", "Done."})
+}
+
+func TestADraftReviewOnTheBotsAccountDoesNotStopTheRun(t *testing.T) {
+	s := startServer(t, true)
+	scene := s.newScene(t, s.token)
+	n := scene.openPull(t, "pears", forgetest.Trunk)
+	scene.host.Review(n, forge.Review{Comments: []forge.InlineComment{{Path: "pears.txt", Line: 1, Body: "Why?"}}})
+	owner := newPerson(t, s.URL, s.token.Token, nil)
+	_, _, err := owner.api.PullRequests.CreateReview(t.Context(), scene.host.owner, scene.host.name, int(n), &sdk.PullRequestReviewRequest{Body: new("Not done yet.")})
+	check(t, err)
+	reviews, err := scene.bot.Reviews(t.Context(), n)
+	check(t, err)
+	equal(t, "the number of reviews", len(reviews), 1)
+	check(t, scene.bot.Reply(t.Context(), n, reviews[0].Comments[0].ID, "Because."))
 }
 
 func TestAQueryThatFailsWithA200IsAnError(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	sdk "github.com/google/go-github/v62/github"
 
@@ -97,6 +98,10 @@ func (r *repo) Reply(ctx context.Context, n forge.Number, inline int64, body str
 		return err
 	}
 	_, err = r.call(ctx, http.MethodPost, r.path("/pulls/%d/comments/%d/replies", n, thread), map[string]string{"body": body}, nil)
+	// A person who shares the account has a draft review open, and until it is sent the account cannot reply.
+	if e := refusalIn(err); e != nil && strings.Contains(e.message, "one pending review") {
+		return nil
+	}
 	return explain(fmt.Sprintf("reply to a comment on %s", n), err)
 }
 

@@ -178,6 +178,8 @@ func createInline(c *call) reply {
 		return notFound()
 	case root == nil && !p.touches(in.Path):
 		return invalid("PullRequestReviewComment", "path", "invalid", "")
+	case find(p.reviews, func(v *review) bool { return v.state == "PENDING" && v.author == c.user }) != nil:
+		return invalid("PullRequestReview", "user_id", "custom", "user_id can only have one pending review per pull request")
 	}
 	v := p.newReview(c.user, "COMMENTED", "", in.Commit)
 	m := v.newInline(in.inlineInput)
