@@ -51,7 +51,7 @@ func (r *repo) Stack(ctx context.Context, chain forge.Chain) (forge.Stacking, er
 	switch status := statusOf(err); {
 	case native:
 		return forge.Native, nil
-	case err == nil, status == http.StatusNotFound, status == http.StatusUnprocessableEntity:
+	case err == nil, status == http.StatusForbidden, status == http.StatusNotFound, status == http.StatusUnprocessableEntity:
 		return forge.Loose, nil
 	}
 	return "", err
@@ -83,9 +83,11 @@ func (r *repo) stack(ctx context.Context, chain forge.Chain, pulls []*pullReques
 			return err == nil, err
 		}
 	}
-	if err := r.linkWithAPI(ctx, current, want); err != nil {
-		return false, err
+	// The API's yes is not read back, because the list may not show the stack yet.
+	if err := r.linkWithAPI(ctx, current, want); statusOf(err) != http.StatusUnprocessableEntity {
+		return err == nil, err
 	}
+	// For the same reason, its no may mean that they are stacked already.
 	current, err = r.stackOf(ctx, want[0])
 	return slices.Equal(current.members(), want), err
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"wavestack/forge"
@@ -182,4 +183,52 @@ func TestAStackWhoseFateIsUnknownIsLookedUpNotMadeTwice(t *testing.T) {
 		isKind(t, err, forge.ErrUnavailable)
 		scene.stacks(t, forge.Native, 1, 2)
 	}
+}
+
+func TestANewStackThatIsNotListedYetIsStillNative(t *testing.T) {
+	for name, hidden := range map[string]int32{"the API": 9, "the extension": 2} {
+		t.Run("made by "+name, func(t *testing.T) {
+			s := startServer(t, true)
+			if name == "the extension" {
+				installExtension(t, honest)
+			}
+			scene := s.newScene(t, s.app)
+			scene.openChain(t)
+			var reads atomic.Int32
+			s.Intercept(func(w http.ResponseWriter, req *http.Request, next http.Handler) {
+				if req.URL.Query().Has("pull_request") && req.UserAgent() == userAgent && reads.Add(1) <= hidden {
+					fmt.Fprint(w, "[]")
+					return
+				}
+				next.ServeHTTP(w, req)
+			})
+			scene.stacks(t, forge.Native, 1, 2)
+		})
+	}
+}
+
+func TestALoginThatMayNotStackGetsPlainPullRequests(t *testing.T) {
+	s := startServer(t, true)
+	scene := s.newScene(t, s.token)
+	scene.openChain(t)
+	s.Intercept(func(w http.ResponseWriter, req *http.Request, next http.Handler) {
+		if req.Method == http.MethodPost {
+			http.Error(w, "Resource not accessible by personal access token", http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, req)
+	})
+	scene.stacks(t, forge.Loose, 1, 2)
+}
+
+func TestAClosedMiddleLayerIsReplacedInANewStack(t *testing.T) {
+	s := startServer(t, true)
+	writes, scene := s.watchStacks(), s.newScene(t, s.app)
+	scene.openChain(t)
+	scene.stacks(t, forge.Native, 1, 2, 3)
+	check(t, scene.bot.Close(t.Context(), 2))
+	again, err := scene.bot.CreatePull(t.Context(), forge.PullDraft{Head: "L2", Base: "L1", Title: "Again"})
+	check(t, err)
+	scene.stacks(t, forge.Native, 1, again.Number, 3)
+	equal(t, "the writes", writes(), []string{"stacks", "unstack", "stacks"})
 }
