@@ -64,11 +64,11 @@ func TestAStatusKeepsToWhatGitHubTakes(t *testing.T) {
 	equal(t, "the statuses", statuses, []forge.Status{{Name: "gate", State: forge.StatusPassed, Description: "\uFFFD" + strings.Repeat("ö", 67) + "…"}})
 }
 
-func TestBothKindsOfCheckAreListedByTheirNewest(t *testing.T) {
+func TestBothKindsOfCheckAreListedOnceByName(t *testing.T) {
 	s := startServer(t, true)
 	scene := s.newScene(t, s.app)
 	commit := scene.host.Branch("pears", forgetest.Trunk)
-	scene.behind.AddJob(string(commit), "again", "failure", "")
+	scene.behind.AddCheckRun(string(commit), "again", "failure", "Title", "Summary")
 	for name, conclusion := range map[string]string{
 		"again": "success", "both": "success", "cancelled": "cancelled", "running": "", "skipped": "skipped", "slow": "timed_out",
 	} {
@@ -79,6 +79,34 @@ func TestBothKindsOfCheckAreListedByTheirNewest(t *testing.T) {
 	check(t, err)
 	equal(t, "the statuses", convert(statuses, func(s forge.Status) string { return s.Name + " " + string(s.State) }),
 		[]string{"again passed", "both failed", "cancelled pending", "running pending", "skipped passed", "slow failed"})
+}
+
+func TestAFailedJobIsHiddenOnlyByALaterRunOfItsOwnWorkflow(t *testing.T) {
+	const frontend, backend = 1, 2
+	s := startServer(t, true)
+	scene := s.newScene(t, s.app)
+	commit := scene.host.Branch("pears", forgetest.Trunk)
+	after := func(workflow int64, conclusion string) []forge.StatusState {
+		scene.behind.RunWorkflow(string(commit), workflow, "test", conclusion)
+		statuses, err := scene.bot.Statuses(t.Context(), commit)
+		check(t, err)
+		return convert(statuses, func(s forge.Status) forge.StatusState { return s.State })
+	}
+	after(frontend, "failure")
+	equal(t, "the checks once another workflow has passed", after(backend, "success"), []forge.StatusState{forge.StatusFailed})
+	equal(t, "the checks while it runs again", after(frontend, ""), []forge.StatusState{forge.StatusPending})
+	equal(t, "the checks once it has passed", after(frontend, "success"), []forge.StatusState{forge.StatusPassed})
+}
+
+func TestAJobsCleanUpDoesNotCrowdOutItsFailure(t *testing.T) {
+	s := startServer(t, true)
+	scene := s.newScene(t, s.app)
+	const failure = "FAIL TestPears\n##[error]Process completed with exit code 1."
+	log := "##[error]A step that may fail\n" + strings.Repeat("ok\n", maxLogEnd) + failure + "\n" + strings.Repeat("Stop containers\n", maxLogEnd)
+	id := scene.behind.AddJob(string(scene.host.Branch("pears", forgetest.Trunk)), "test", "failure", log)
+	text, err := scene.bot.Explain(t.Context(), forge.Status{ID: id, Name: "test"})
+	check(t, err)
+	equal(t, "the end of the text", text[len(text)-len(failure):], failure)
 }
 
 func TestAFailedJobIsExplainedByItsOutputAndTheEndOfItsLog(t *testing.T) {

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -37,7 +38,7 @@ func (r *repo) Explain(ctx context.Context, status forge.Status) (string, error)
 	}
 	parts := convert([]string{run.Output.GetTitle(), run.Output.GetSummary(), run.Output.GetText(), failures},
 		func(part string) string { return clip(strings.TrimSpace(part), maxOutputPart) })
-	if run.App.GetSlug() == "github-actions" { // whose jobs have the ids of their check runs
+	if isJob(run) { // which has the id of its check run
 		switch end, err := r.jobLogEnd(ctx, run.GetID()); {
 		case ctx.Err() != nil:
 			return "", ctx.Err()
@@ -96,32 +97,39 @@ func (r *repo) download(ctx context.Context, address string) (string, error) {
 	if resp.StatusCode != http.StatusOK {
 		return "", &refusal{resp.StatusCode, http.StatusText(resp.StatusCode)}
 	}
-	var end tail
-	_, err = io.Copy(&end, resp.Body)
-	return end.String(), err
+	return logEnd(resp.Body)
 }
 
-// tail keeps the last bytes that are written to it.
-type tail struct {
-	kept []byte
-	cut  bool
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.kept = append(t.kept, p...)
-	if extra := len(t.kept) - maxLogEnd; extra > 0 {
-		t.kept, t.cut = slices.Delete(t.kept, 0, extra), true
+// logEnd returns what leads up to a log's last error, or else its end. After the
+// error comes the job's clean-up, which with service containers can be long.
+func logEnd(log io.Reader) (string, error) {
+	var read, failure []byte
+	for lines := bufio.NewReaderSize(log, maxLogEnd); ; {
+		line, err := lines.ReadSlice('\n')
+		read = append(read, line...)
+		read = read[max(0, len(read)-maxLogEnd):]
+		if bytes.Contains(line, []byte("##[error]")) {
+			failure = read // appending never changes what is there
+		}
+		switch {
+		case err == nil, errors.Is(err, bufio.ErrBufferFull):
+		case !errors.Is(err, io.EOF):
+			return "", err
+		case failure != nil:
+			return tidy(failure), nil
+		default:
+			return tidy(read), nil
+		}
 	}
-	return len(p), nil
 }
 
 // logNoise is the time at the start of each line, and colours.
 var logNoise = regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*m|\r`)
 
-// String starts at a whole line.
-func (t *tail) String() string {
-	text := bytes.TrimSpace(t.kept)
-	if _, rest, found := bytes.Cut(text, []byte("\n")); t.cut && found {
+// tidy starts at a whole line.
+func tidy(end []byte) string {
+	text := bytes.TrimSpace(end)
+	if _, rest, found := bytes.Cut(text, []byte("\n")); found && len(end) == maxLogEnd {
 		text = rest
 	}
 	return strings.ToValidUTF8(string(logNoise.ReplaceAll(text, nil)), "")

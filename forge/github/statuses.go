@@ -3,12 +3,10 @@ package github
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	sdk "github.com/google/go-github/v62/github"
 
@@ -19,6 +17,7 @@ import (
 const maxStatusDescription = 140
 
 // Statuses merges GitHub's two kinds of check: check runs, which Apps post, and the older statuses.
+// Checks from several sources can share a name, and then the worst stands for all.
 func (r *repo) Statuses(ctx context.Context, commit git.ID) ([]forge.Status, error) {
 	runs, err := r.checkRuns(ctx, commit, nil)
 	// A fine-grained token cannot be given the right to read check runs.
@@ -29,16 +28,77 @@ func (r *repo) Statuses(ctx context.Context, commit git.ID) ([]forge.Status, err
 	if err != nil {
 		return nil, explain("read the statuses of "+commit.Short(), err)
 	}
-	newest, started := map[string]forge.Status{}, map[string]time.Time{}
-	for _, run := range runs {
-		newest[run.GetName()], started[run.GetName()] = statusOfRun(run), run.GetStartedAt().Time
+	if runs, err = r.standing(ctx, commit, runs); err != nil {
+		return nil, err
 	}
-	for _, status := range statuses {
-		if name := status.GetContext(); !status.GetUpdatedAt().Before(started[name]) {
-			newest[name] = forge.Status{Name: name, State: stateOf(status.GetState()), Description: status.GetDescription(), URL: status.GetTargetURL()}
+	all := slices.Concat(convert(runs, statusOfRun), convert(statuses, func(s *sdk.RepoStatus) forge.Status {
+		return forge.Status{Name: s.GetContext(), State: stateOf(s.GetState()), Description: s.GetDescription(), URL: s.GetTargetURL()}
+	}))
+	worstFirst := []forge.StatusState{forge.StatusFailed, forge.StatusPending, forge.StatusPassed}
+	slices.SortStableFunc(all, func(a, b forge.Status) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), slices.Index(worstFirst, a.State)-slices.Index(worstFirst, b.State))
+	})
+	return slices.CompactFunc(all, func(a, b forge.Status) bool { return a.Name == b.Name }), nil
+}
+
+// workflowRun says what started a suite of Actions jobs.
+type workflowRun struct {
+	workflow int64
+	event    string
+}
+
+// standing drops the check runs that a later one has replaced. Each run of a workflow
+// is a new suite, so jobs of one name may be repeats, or belong to different workflows.
+func (r *repo) standing(ctx context.Context, commit git.ID, runs []*sdk.CheckRun) ([]*sdk.CheckRun, error) {
+	var bySuite map[int64]workflowRun
+	if jobsShareAName(runs) {
+		var err error
+		if bySuite, err = r.workflowRuns(ctx, commit); err != nil {
+			return nil, err
 		}
 	}
-	return slices.SortedFunc(maps.Values(newest), func(a, b forge.Status) int { return cmp.Compare(a.Name, b.Name) }), nil
+	type source struct {
+		name string
+		app  int64
+		workflowRun
+	}
+	var kept []*sdk.CheckRun
+	seen := map[source]bool{}
+	for _, run := range slices.Backward(runs) {
+		if from := (source{run.GetName(), run.App.GetID(), bySuite[run.CheckSuite.GetID()]}); !seen[from] {
+			kept, seen[from] = append(kept, run), true
+		}
+	}
+	return kept, nil
+}
+
+func isJob(run *sdk.CheckRun) bool { return run.App.GetSlug() == "github-actions" }
+
+func jobsShareAName(runs []*sdk.CheckRun) bool {
+	seen := map[string]bool{}
+	for _, run := range runs {
+		if isJob(run) {
+			if seen[run.GetName()] {
+				return true
+			}
+			seen[run.GetName()] = true
+		}
+	}
+	return false
+}
+
+// workflowRuns maps a commit's suites to their workflows. It knows none if the login may not read Actions.
+func (r *repo) workflowRuns(ctx context.Context, commit git.ID) (map[int64]workflowRun, error) {
+	filter := url.Values{"head_sha": {string(commit)}}
+	runs, err := listIn(ctx, r, r.path("/actions/runs"), filter, func(page sdk.WorkflowRuns) []*sdk.WorkflowRun { return page.WorkflowRuns })
+	if err != nil && statusOf(err) != http.StatusForbidden {
+		return nil, explain("read the workflow runs of "+commit.Short(), err)
+	}
+	bySuite := map[int64]workflowRun{}
+	for _, run := range runs {
+		bySuite[run.GetCheckSuiteID()] = workflowRun{run.GetWorkflowID(), run.GetEvent()}
+	}
+	return bySuite, nil
 }
 
 // checkRuns lists a commit's check runs, oldest first.

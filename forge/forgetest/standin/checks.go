@@ -21,6 +21,8 @@ type checkRun struct {
 	details, externalID              string
 	output                           checkOutput
 	started, completed               time.Time
+	// An App has one suite on a commit, but Actions has one for each run of a workflow.
+	suite, workflow int64
 	// log is set if the run is an Actions job, whose id is then the run's.
 	log *string
 }
@@ -44,7 +46,7 @@ func (r *Repo) AddCheckRun(sha, name, conclusion, title, summary string) int64 {
 
 // AddJobLog makes a check run an Actions job with this log.
 func (r *Repo) AddJobLog(checkRunID int64, log string) {
-	r.changeCheckRun(checkRunID, func(run *checkRun) { run.app, run.log = actionsAppID, &log })
+	r.changeCheckRun(checkRunID, func(run *checkRun) { run.app, run.suite, run.log = actionsAppID, actionsAppID, &log })
 }
 
 // AddAnnotation adds a failure at a line to a check run.
@@ -67,6 +69,11 @@ func (r *Repo) AddJob(sha, name, conclusion, log string) int64 {
 	return run.id
 }
 
+// RunWorkflow adds a new run of a workflow that has one job.
+func (r *Repo) RunWorkflow(sha string, workflow int64, job, conclusion string) {
+	r.changeCheckRun(r.AddJob(sha, job, conclusion, ""), func(run *checkRun) { run.suite, run.workflow = r.server.newID(), workflow })
+}
+
 func (r *Repo) changeCheckRun(id int64, change func(*checkRun)) {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
@@ -82,7 +89,7 @@ func (r *Repo) checkRun(id int64) *checkRun {
 }
 
 func (r *Repo) newCheckRun(app int64, commit string) *checkRun {
-	run := &checkRun{repo: r, id: r.server.newID(), app: app, commit: commit, status: "queued", started: now()}
+	run := &checkRun{repo: r, id: r.server.newID(), app: app, suite: app, commit: commit, status: "queued", started: now()}
 	r.checkRuns = append(r.checkRuns, run)
 	return run
 }
@@ -102,7 +109,7 @@ func (run *checkRun) view() object {
 		"id": run.id, "name": run.name, "head_sha": run.commit, "status": run.status, "conclusion": orNull(run.conclusion),
 		"url": fmt.Sprintf("%s/check-runs/%d", r.api(), run.id), "html_url": link, "details_url": cmp.Or(run.details, link),
 		"external_id": run.externalID, "started_at": run.started, "completed_at": orNull(run.completed),
-		"app": app, "check_suite": object{"id": run.app, "head_sha": run.commit},
+		"app": app, "check_suite": object{"id": run.suite, "head_sha": run.commit},
 		"output": object{
 			"title": orNull(run.output.Title), "summary": orNull(run.output.Summary), "text": orNull(run.output.Text),
 			"annotations_count": len(run.output.Annotations),
@@ -200,13 +207,23 @@ func listCheckRuns(c *call) reply {
 	allows := func(name, value string) bool { return c.query(name) == "" || c.query(name) == value }
 	var found []*checkRun
 	for _, run := range slices.Backward(c.repo.checkRuns) {
-		replaced := slices.ContainsFunc(found, func(newer *checkRun) bool { return newer.name == run.name && newer.app == run.app })
+		replaced := slices.ContainsFunc(found, func(newer *checkRun) bool { return newer.name == run.name && newer.suite == run.suite })
 		if run.commit == commit && (!replaced || c.query("filter") == "all") &&
 			allows("check_name", run.name) && allows("status", run.status) && allows("app_id", strconv.FormatInt(run.app, 10)) {
 			found = append(found, run)
 		}
 	}
 	return ok(object{"total_count": len(found), "check_runs": page(c, found, (*checkRun).view)})
+}
+
+func listWorkflowRuns(c *call) reply {
+	found := filter(c.repo.checkRuns, func(run *checkRun) bool { return run.workflow != 0 && run.commit == c.query("head_sha") })
+	return ok(object{"total_count": len(found), "workflow_runs": page(c, found, func(run *checkRun) object {
+		return object{
+			"id": run.suite, "check_suite_id": run.suite, "workflow_id": run.workflow, "event": "pull_request", "head_sha": run.commit,
+			"repository": c.repo.view(), "head_repository": c.repo.view(),
+		}
+	})})
 }
 
 func getJobLog(c *call) reply {

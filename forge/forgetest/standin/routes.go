@@ -100,6 +100,7 @@ var routes = []route{
 	on("GET @/check-runs/{check_run_id}", "checks", anyone, withCheckRun(getCheckRun)),
 	on("PATCH @/check-runs/{check_run_id}", "checks", writers, withCheckRun(updateCheckRun)),
 	on("GET @/check-runs/{check_run_id}/annotations", "checks", anyone, withCheckRun(listAnnotations)),
+	on("GET @/actions/runs", "actions", anyone, listWorkflowRuns),
 	on("GET @/actions/jobs/{job_id}/logs", "actions", anyone, getJobLog),
 }
 
