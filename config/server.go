@@ -41,7 +41,7 @@ type Server struct {
 	Forges map[string]Forge `yaml:"forges"`
 	// TrustedUsers may steer runs in every repository, whatever their access.
 	TrustedUsers []string `yaml:"trusted_users"`
-	// Agent picks one of Agents. It can be left out when there is only one.
+	// Agent is the one of Agents that works where a role names none. It can be left out when there is only one.
 	Agent  string           `yaml:"agent"`
 	Agents map[string]Agent `yaml:"agents"`
 

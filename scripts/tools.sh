@@ -9,6 +9,9 @@ GITEA_VERSION=1.25.5
 GITEA_RELEASES=${GITEA_RELEASES:-https://dl.gitea.com/gitea}
 LINT_VERSION=2.12.2
 CLAUDE_VERSION=2.1.358
+CODEX_VERSION=0.177.4
+GEMINI_VERSION=0.72.0
+OPENCODE_VERSION=1.19.5
 GH_VERSION=2.102.0
 OPENAPI_VERSION=24.0.0
 WEBHOOK_EXAMPLES_VERSION=7.6.1
@@ -53,10 +56,9 @@ run_npm() {
 }
 
 # Never taken from PATH: the tests must not touch a developer's own client.
-from_npm() {
-	run_npm install --silent --no-save --prefix "$tools/claude" \
-		"@anthropic-ai/claude-code@$CLAUDE_VERSION" >&2 &&
-		link claude "$tools/claude/node_modules/.bin/claude"
+from_npm() { # PROGRAM PACKAGE
+	run_npm install --silent --no-save --prefix "$tools/$1" "$2" >&2 &&
+		link "$1" "$tools/$1/node_modules/.bin/$1"
 }
 
 # Unpacks one file only, since the whole of GitHub's description takes 400 MB.
@@ -81,7 +83,10 @@ fetch() {
 	case $1 in
 	gitea) from_path gitea || from_conda gitea "gitea=$GITEA_VERSION" || from_gitea_release ;;
 	bwrap) from_path bwrap || from_conda bwrap bubblewrap ;;
-	claude) from_npm ;;
+	claude) from_npm claude "@anthropic-ai/claude-code@$CLAUDE_VERSION" ;;
+	codex) from_npm codex "@openai/codex@$CODEX_VERSION" ;;
+	gemini) from_npm gemini "@google/gemini-cli@$GEMINI_VERSION" ;;
+	opencode) from_npm opencode "opencode-ai@$OPENCODE_VERSION" ;;
 	gh) from_conda gh "gh=$GH_VERSION" || from_path gh ;;
 	github-description)
 		share_from_npm "@octokit/openapi@$OPENAPI_VERSION" generated/api.github.com.json api.github.com.json &&
@@ -99,7 +104,7 @@ advice() {
 	case $1 in
 	gitea) echo "micromamba install -c conda-forge gitea, or brew install gitea" ;;
 	bwrap) echo "sudo apt-get install bubblewrap, or sudo dnf install bubblewrap" ;;
-	claude | github-description) echo "sudo apt-get install npm, then run make again" ;;
+	claude | codex | gemini | opencode | github-description) echo "sudo apt-get install npm, then run make again" ;;
 	gh) echo "micromamba install -c conda-forge gh, or brew install gh" ;;
 	golangci-lint) echo "micromamba install -c conda-forge golangci-lint" ;;
 	*) echo "nothing: this script does not know that tool" ;;

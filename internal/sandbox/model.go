@@ -15,6 +15,8 @@ type Model struct {
 	// URLVariable and KeyVariable name the environment variables in which the
 	// command finds the proxy's address, and a stand-in for the key.
 	URLVariable, KeyVariable string
+	// Transport carries the requests to the API. If it is nil they go unchecked and unmetered.
+	Transport http.RoundTripper
 }
 
 // keyHeaders are where the providers take a key.
@@ -27,6 +29,7 @@ func (p *proxy) serveModel(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	forward(&httputil.ReverseProxy{
+		Transport: p.model.Transport,
 		Rewrite: func(out *httputil.ProxyRequest) {
 			out.SetURL(p.model.URL)
 			for _, name := range keyHeaders {
@@ -34,13 +37,6 @@ func (p *proxy) serveModel(w http.ResponseWriter, r *http.Request) {
 					out.Out.Header.Set(name, strings.Replace(r.Header.Get(name), p.token, p.model.Key, 1))
 				}
 			}
-		},
-		ModifyResponse: func(resp *http.Response) error {
-			// Left to itself, Claude Code tries a refused key for three minutes.
-			if resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden {
-				resp.Header.Set("X-Should-Retry", "false")
-			}
-			return nil
 		},
 	}, w, r)
 }

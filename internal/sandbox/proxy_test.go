@@ -160,7 +160,3 @@ func TestTheModelIsClosedToOtherCommands(t *testing.T) {
 	c.Model = nil
 	expect(t, box, c, askWithOldKey, refusal)
 }
-
-func TestARefusedKeyIsMarkedAsNotWorthARetry(t *testing.T) {
-	expect(t, newBox(t, contained(t)), newModel(t, "expired"), askModel, "401 [false] /base/v1?beta=true")
-}

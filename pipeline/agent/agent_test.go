@@ -1,7 +1,6 @@
 package agent_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,10 +13,6 @@ import (
 	"wavestack/internal/sandbox"
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/checkout/checkouttest"
-	"wavestack/pipeline/plan"
-	"wavestack/pipeline/run"
-	"wavestack/pipeline/spec"
-	"wavestack/stack"
 )
 
 func TestMain(m *testing.M) {
@@ -27,68 +22,6 @@ func TestMain(m *testing.M) {
 
 var must = checkouttest.Must
 
-const specText = "Title: Export to CSV\n\nPeople want their items in a spreadsheet.\n\n```\ntodo export\n```\n"
-
-// briefFor returns the brief for a step of a run that is in its second wave.
-func briefFor(stage run.Stage, subject string) agent.Brief {
-	r := &run.Run{
-		Issue: run.Issue{Number: 40, Title: "Export to CSV"},
-		Spec:  run.Spec{Text: specText, TitleLines: 2},
-		Settings: config.Repository{
-			Commands: config.Commands{Test: "make test", Lint: "make lint"},
-			Limits:   config.Limits{Tasks: 50, AgentTimeout: 5 * time.Minute, CallUSD: 2.5},
-		},
-	}
-	r.Spec.Document.Criteria = []spec.Criterion{{ID: "AC-1", Text: "Commas are quoted"}, {ID: "AC-2", Text: "`export` prints:\n- a header\n- each item"}}
-	tasks := []plan.Task{
-		{ID: "001", Title: "Quote fields", Files: []string{"csv/quote.go"}, Criteria: []spec.CriterionID{"AC-1"}},
-		{
-			ID: "002", Title: "Add the command", Intent: "Call Quote on each field.", Files: []string{"cmd/export.go", "cmd/export_test.go"},
-			Criteria: []spec.CriterionID{"AC-2"}, Reading: []string{"cmd/list.go"},
-		},
-		{ID: "003", Title: "Add a filter", Files: []string{"filter/", "cmd/flags.go"}},
-		{ID: "004", Title: "Write the manual"},
-	}
-	r.Planning.Draft = &run.Draft{Title: "export to CSV", Summary: "A writer of CSV, and a command that uses it.", Tasks: tasks}
-	for i, wave := range []int{1, 2, 2, 3} {
-		r.Tasks = append(r.Tasks, &run.Task{Leaf: plan.Leaf{Task: tasks[i], Wave: wave}, Owns: r.CriteriaOf(tasks[i])})
-	}
-	r.Fixes = []*run.Fix{
-		{Number: 1, Kind: run.ForFeedback, Points: []run.Point{{Author: "ann", Path: "csv/quote.go", Line: 12, Text: "Escape quotes."}, {Text: "Typo."}}},
-		{Number: 2, Kind: run.ForChecks, Points: []run.Point{{Text: `The check "ci" failed`}}},
-		{Number: 3, Kind: run.ForGate, Points: []run.Point{{Text: "make test: exit status 2"}}},
-	}
-	r.Stack.Conflict = &stack.Conflict{Subject: "feat: Quote fields", Files: []string{"csv/quote.go"}}
-	return agent.Brief{Run: r, Step: run.Step{Stage: stage, Subject: subject, Round: 1}}
-}
-
-// call is a session in a real sandbox, and the brief that it kept.
-type call struct {
-	agent.Session
-	brief string
-}
-
-func newCall(t *testing.T, settings config.Agent) *call {
-	t.Helper()
-	a, err := agent.New("test", settings)
-	must(t, err)
-	p := checkouttest.New(t, "echo apples >fruit.txt")
-	c := &call{}
-	c.Session = agent.Session{Agent: a, Box: p.Clone(p.Published), Keep: func(_ context.Context, brief string) error {
-		c.brief = brief
-		return nil
-	}}
-	return c
-}
-
-// shell returns what a command prints in the call's checkout.
-func (c *call) shell(t *testing.T, command string) string {
-	t.Helper()
-	var out strings.Builder
-	must(t, c.Box.Run(t.Context(), sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: &out}))
-	return out.String()
-}
-
 func write(t *testing.T, name, content string) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), name)
@@ -96,16 +29,71 @@ func write(t *testing.T, name, content string) string {
 	return file
 }
 
-// script is an agent whose script is outside the sandbox's view until it is named as an argument.
-func script(t *testing.T, text string) config.Agent {
+// load completes an agent's settings, given as the inside of a YAML mapping.
+func load(t *testing.T, settings string) config.Agent {
 	t.Helper()
-	return config.Agent{Type: config.Command, Command: []string{"sh", write(t, "agent.sh", text)}, Model: "small"}
+	server, err := config.Load(write(t, "wavestack.yaml", fmt.Sprintf(`
+forges:
+  gitea: {url: "http://forge.invalid", token: {file: %[1]q}, webhook_secret: {file: %[1]q}, repositories: [o/r]}
+agents:
+  mine: {%[2]s}
+`, write(t, "token", "unused"), settings)))
+	must(t, err)
+	return server.Agents["mine"]
 }
 
-func expectFailure(t *testing.T, err error, want string) {
+// program gives the settings of an agent whose script is outside the sandbox's view until it is named as an argument.
+func program(t *testing.T, script string) string {
 	t.Helper()
-	if _, failed := errors.AsType[*agent.Failure](err); !failed || !strings.Contains(fmt.Sprint(err), want) {
-		t.Errorf("got %v, want the agent's failure with %q", err, want)
+	return fmt.Sprintf("type: command, command: [sh, %q]", write(t, "agent.sh", script))
+}
+
+// trial is a call that is ready to be made, in a real sandbox that reaches no host but the model.
+type trial struct {
+	agent.Call
+	t     *testing.T
+	agent *agent.Agent
+	box   agent.Box
+}
+
+// newTrial checks out fruit.txt, and the files that a shell script writes.
+func newTrial(t *testing.T, settings, files string) *trial {
+	t.Helper()
+	a, err := agent.New("mine", load(t, settings))
+	must(t, err)
+	p := checkouttest.New(t, "echo apples >fruit.txt\n"+files)
+	p.Sandbox.Hosts = nil
+	box := p.Clone(p.Published)
+	specPath, err := box.Give("spec.md", []byte("People want pears."))
+	must(t, err)
+	return &trial{t: t, agent: a, box: box, Call: agent.Call{
+		Brief:    "Sell pears, as @ann asks.",
+		Schema:   `{"type":"object","properties":{"summary":{"type":"string"},"note":{"type":"string"}},"required":["summary"]}`,
+		SpecPath: specPath, Writes: true, Model: a.Models[config.Execution].Preferred, BudgetUSD: 2.5, Timeout: 5 * time.Minute,
+	}}
+}
+
+func (c *trial) run() (agent.Result, error) { return c.agent.Run(c.t.Context(), c.box, c.Call) }
+
+// expect compares what a command prints in the checkout.
+func (c *trial) expect(command, want string) {
+	c.t.Helper()
+	if got := shell(c.t, c.box, command); got != want {
+		c.t.Errorf("%s printed %q, want %q", command, got, want)
+	}
+}
+
+func shell(t *testing.T, box agent.Box, command string) string {
+	t.Helper()
+	var out strings.Builder
+	must(t, box.Run(t.Context(), sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: &out}))
+	return out.String()
+}
+
+func expectError[Kind error](t *testing.T, err error, want string) {
+	t.Helper()
+	if got, is := errors.AsType[Kind](err); !is || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error like %T with %q", err, got, want)
 	}
 }
 
@@ -117,8 +105,26 @@ func TestAMissingProgramNamesItsSetting(t *testing.T) {
 		"install Claude Code":                                       {Type: config.Claude, Command: []string{missing}},
 		"agents.mine.paths":                                         {Type: config.Command, Command: []string{"sh"}, Paths: []string{missing}},
 	} {
-		if _, err := agent.New("mine", settings); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := agent.NewAll(map[string]config.Agent{"mine": settings}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestANodeScriptStartsWithItsPackagesAndANodeOfAnyPrefix(t *testing.T) {
+	prefix := t.TempDir()
+	for name, content := range map[string]string{
+		"node/bin/node":                   "#!/bin/sh\n. \"${0%/*}/../lib/node_modules/runtime\"; . \"$1\"",
+		"node/lib/node_modules/runtime":   "runtime=found",
+		"npm/node_modules/cli/bin/cli.js": "#!/usr/bin/env node\n. \"${1%/*}/../../helper/index.js\"",
+		"npm/node_modules/helper/index.js": `echo "{\"result\": \"$runtime\"}"`,
+	} {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(prefix, name)), 0o700))
+		must(t, os.WriteFile(filepath.Join(prefix, name), []byte(content), 0o700))
+	}
+	must(t, os.Symlink(filepath.Join(prefix, "npm/node_modules/cli/bin/cli.js"), filepath.Join(prefix, "node/bin/cli")))
+	t.Setenv("PATH", filepath.Join(prefix, "node/bin")+":"+os.Getenv("PATH"))
+	if got, err := newTrial(t, "type: command, command: [cli]", "").run(); err != nil || string(got.Answer) != `"found"` {
+		t.Errorf("got %s, %v", got.Answer, err)
 	}
 }

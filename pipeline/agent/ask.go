@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+
+	"wavestack/config"
 )
 
 // Session is one call of an agent.
@@ -38,7 +40,7 @@ func Ask[Answer any](ctx context.Context, s *Session, brief Brief) (Answer, erro
 	step, limits := brief.Step, brief.Settings.Limits
 	result, err := s.Agent.Run(ctx, s.Box, Call{
 		Brief: text, Schema: schema.text, Stage: string(step.Stage), Subject: step.Subject, Round: step.Round, Issue: int64(brief.Issue.Number),
-		SpecPath: brief.SpecPath, Writes: brief.Writes(), Model: s.Agent.Model, BudgetUSD: limits.CallUSD, Timeout: limits.AgentTimeout,
+		SpecPath: brief.SpecPath, Writes: brief.Writes(), Model: s.Agent.Models[config.Execution].Preferred, BudgetUSD: limits.CallUSD, Timeout: limits.AgentTimeout,
 	})
 	if s.CostUSD += result.CostUSD; err == nil {
 		err = cmp.Or(schema.check(result.Answer), json.Unmarshal(result.Answer, &answer))

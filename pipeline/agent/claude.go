@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -15,40 +14,38 @@ var claudeCode = adapter{
 	advice: "install Claude Code (npm install -g @anthropic-ai/claude-code), or ",
 }
 
-func prepareClaude(c Call) (args, env []string) {
+func prepareClaude(c Call) launch {
 	tools := "Read,Glob,Grep"
 	if c.Writes {
 		tools += ",Bash,Edit,Write"
 	}
-	args = []string{
+	args := []string{
 		"--print", "--output-format", "json", "--model", c.Model,
 		// Without these two, a repository's own settings could run hooks and redirect the model.
 		"--setting-sources=", "--strict-mcp-config",
 		"--permission-mode", "dontAsk", "--tools", tools, "--allowedTools", tools, "--add-dir", filepath.Dir(c.SpecPath),
-		"--json-schema", c.Schema, "--max-budget-usd", c.budget(),
+		"--json-schema", c.Schema,
 	}
-	env = []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1"}
-	return args, env
+	env := []string{"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1", "DISABLE_ERROR_REPORTING=1"}
+	return launch{args: args, env: env}
 }
 
 // readClaude goes by is_error, because an API failure has the subtype "success" and may exit with 0.
-func readClaude(stdout []byte) (answer, error) {
+func readClaude(stdout []byte, call Call) (answer, error) {
 	var last struct {
 		Type, Subtype, Result string
 		Errors                []string
 		IsError               bool            `json:"is_error"`
 		Output                json.RawMessage `json:"structured_output"`
-		CostUSD               float64         `json:"total_cost_usd"`
 	}
 	if json.Unmarshal(lastLine(stdout), &last) != nil || last.Type != "result" {
 		return answer{}, errNoResult
 	}
-	reply := answer{last.Output, last.CostUSD}
 	switch {
 	case last.IsError:
-		return reply, fmt.Errorf("the agent stopped: %s", cmp.Or(last.Result, strings.Join(last.Errors, "; "), last.Subtype))
+		return answer{}, fmt.Errorf("the agent stopped: %s", cmp.Or(last.Result, strings.Join(last.Errors, "; "), last.Subtype))
 	case last.Output == nil:
-		return reply, errors.New("the agent answered in prose, and gave no report")
+		return resultIn(last.Result, call.Schema)
 	}
-	return reply, nil
+	return answer{result: last.Output}, nil
 }

@@ -10,8 +10,8 @@ var anyCommand = adapter{
 	prepare: prepareCommand, read: readCommand, urlVariable: "WAVESTACK_MODEL_URL", keyVariable: "WAVESTACK_MODEL_KEY",
 }
 
-func prepareCommand(c Call) (args, env []string) {
-	return nil, []string{
+func prepareCommand(c Call) launch {
+	return launch{env: []string{
 		"WAVESTACK_STAGE=" + c.Stage,
 		"WAVESTACK_ROLE=" + c.Role,
 		"WAVESTACK_SUBJECT=" + c.Subject,
@@ -20,12 +20,12 @@ func prepareCommand(c Call) (args, env []string) {
 		"WAVESTACK_SPEC=" + c.SpecPath,
 		"WAVESTACK_SCHEMA=" + c.Schema,
 		"WAVESTACK_MODEL=" + c.Model,
-		"WAVESTACK_BUDGET_USD=" + c.budget(),
-	}
+		"WAVESTACK_BUDGET_USD=" + strconv.FormatFloat(c.BudgetUSD, 'f', -1, 64),
+	}}
 }
 
 // readCommand takes all of the output or, from a program that also logs there, its last line.
-func readCommand(stdout []byte) (answer, error) {
+func readCommand(stdout []byte, _ Call) (answer, error) {
 	var reply struct {
 		Result  json.RawMessage
 		CostUSD float64 `json:"cost_usd"`

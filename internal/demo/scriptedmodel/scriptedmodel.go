@@ -1,110 +1,89 @@
-// Package scriptedmodel stands in for a model behind the real Claude Code CLI.
+// Package scriptedmodel stands in for a model behind the real agent CLIs.
 //
-// It speaks as much of the Messages API as the CLI needs. A script turns a
-// prompt into a list of tool calls, and the server makes one in each turn. It
-// keeps no state: the tool results in a request show how far that conversation
-// has come, so any number can run at once.
+// It speaks as much of four APIs as the CLIs need: Anthropic's messages,
+// OpenAI's responses and chat completions, and Gemini's. A script turns a prompt
+// into a list of tool calls, and the server makes one in each turn, in the words
+// of the CLI that asks. It keeps no state: the tool results in a request show
+// how far that conversation has come, so any number can run at once.
 package scriptedmodel
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
-// Call is one use of one of the CLI's tools.
-type Call struct {
-	Tool  string
-	Input json.RawMessage
+// Every turn claims this usage. The cached tokens come on top of the input.
+const (
+	InputTokens  = 1000
+	CachedTokens = 400
+	OutputTokens = 50
+)
+
+// turn is a reply: a use of a tool, or else text.
+type turn struct {
+	model, id string
+	call      Call
+	text      string
 }
 
-// Write writes a file. A relative path starts at the CLI's working folder.
-// The CLI may drop the spaces at the end of a line.
-func Write(path, content string) Call {
-	return Call{"Write", encode(map[string]string{"file_path": path, "content": content})}
-}
-
-// Bash runs a shell command.
-func Bash(command string) Call { return Call{"Bash", encode(map[string]string{"command": command})} }
-
-// Report hands in the result that the CLI's --json-schema asks for.
-func Report(resultJSON string) Call { return Call{"StructuredOutput", json.RawMessage(resultJSON)} }
-
-func encode(fields map[string]string) json.RawMessage {
-	encoded, _ := json.Marshal(fields) // strings always encode
-	return encoded
+// formats make the events of a turn, by the end of the request's path.
+var formats = map[string]func(turn) []object{
+	"messages": messageEvents, "responses": responseEvents, "completions": chatEvents, "streamGenerateContent": geminiEvents,
 }
 
 // Handler serves those who present the key. It calls script for each request,
 // with the text of the first user message, so one prompt must always give the same calls.
 func Handler(key string, script func(prompt string) []Call) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("X-Api-Key") != key {
-			refuse(w, http.StatusUnauthorized, "authentication_error", "invalid x-api-key")
+		keys := []string{r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")}
+		if !slices.Contains(keys, key) {
+			Refuse(w, http.StatusUnauthorized, "invalid API key")
 			return
 		}
-		if r.Method != http.MethodPost || !strings.HasSuffix(r.URL.Path, "/v1/messages") {
-			refuse(w, http.StatusNotFound, "not_found_error", "the scripted model serves only POST /v1/messages")
+		format := formats[r.URL.Path[strings.LastIndexAny(r.URL.Path, "/:")+1:]]
+		if r.Method != http.MethodPost || format == nil {
+			Refuse(w, http.StatusNotFound, "the scripted model has no such endpoint")
 			return
 		}
 		var req request
 		if err := json.NewDecoder(r.Body).Decode(&req); err != nil {
-			refuse(w, http.StatusBadRequest, "invalid_request_error", err.Error())
+			Refuse(w, http.StatusBadRequest, err.Error())
 			return
 		}
-		if calls, step := script(req.prompt()), req.toolResults(); step < len(calls) {
-			stream(w, req.Model, useTool(calls[step], step))
-		} else {
-			stream(w, req.Model, say("Done."))
+		calls, step, call := script(req.prompt()), req.toolResults(), Say("Done.")
+		if step < len(calls) {
+			call = calls[step]
 		}
+		t := call.inWordsOf(r.UserAgent())
+		t.model, t.id = req.Model, fmt.Sprint("call_", step)
+		stream(w, format(t))
 	})
 }
 
-type request struct {
-	Model    string `json:"model"`
-	Messages []struct {
-		Role    string  `json:"role"`
-		Content content `json:"content"`
-	} `json:"messages"`
+type object = map[string]any
+
+// stream sends server-sent events. A write fails only when the CLI has gone, so errors are dropped.
+func stream(w http.ResponseWriter, events []object) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range events {
+		if name, named := event["type"]; named {
+			_, _ = fmt.Fprintf(w, "event: %s\n", name)
+		}
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", encode(event))
+	}
 }
 
-// content is a list of blocks, which the API lets a plain string stand for.
-type content []block
-
-func (c *content) UnmarshalJSON(data []byte) error {
-	var text string
-	if json.Unmarshal(data, &text) == nil {
-		*c = content{{Type: "text", Text: &text}}
-		return nil
-	}
-	return json.Unmarshal(data, (*[]block)(c))
+// Refuse answers with an error, in a shape that all four APIs share.
+func Refuse(w http.ResponseWriter, status int, message string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(encode(object{"type": "error", "error": object{"message": message}}))
 }
 
-func (r request) prompt() string {
-	for _, message := range r.Messages {
-		if message.Role != "user" {
-			continue
-		}
-		var parts []string
-		for _, b := range message.Content {
-			// The CLI puts reminders of its own beside the prompt.
-			if b.Text != nil && !strings.HasPrefix(*b.Text, "<system-reminder>") {
-				parts = append(parts, *b.Text)
-			}
-		}
-		return strings.Join(parts, "\n")
-	}
-	return ""
-}
-
-func (r request) toolResults() int {
-	count := 0
-	for _, message := range r.Messages {
-		for _, b := range message.Content {
-			if b.Type == "tool_result" {
-				count++
-			}
-		}
-	}
-	return count
+func encode(fields object) json.RawMessage {
+	encoded, _ := json.Marshal(fields) // this package's values always encode
+	return encoded
 }
