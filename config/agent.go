@@ -101,9 +101,9 @@ var vendors = map[AgentKind]vendor{
 		Routine:   {"gpt-6-luna", "gpt-6.1-terra"},
 	}},
 	Gemini: {"https://generativelanguage.googleapis.com", "GEMINI_API_KEY", map[Tier]Models{
-		Reasoning: {"gemini-2.5-pro", "gemini-3.5-flash"},
-		Execution: {"gemini-3.5-flash", "gemini-2.5-pro"},
-		Routine:   {"gemini-3.1-flash-lite", "gemini-3.5-flash"},
+		Reasoning: {"gemini-2.5-pro", "gemini-3.8-flash"},
+		Execution: {"gemini-3.8-flash", "gemini-2.5-pro"},
+		Routine:   {"gemini-3.5-flash-lite", "gemini-3.8-flash"},
 	}},
 	OpenCode: {},
 	Command:  {},

@@ -87,6 +87,7 @@ fetch() {
 	codex) from_npm codex "@openai/codex@$CODEX_VERSION" ;;
 	gemini) from_npm gemini "@google/gemini-cli@$GEMINI_VERSION" ;;
 	opencode) from_npm opencode "opencode-ai@$OPENCODE_VERSION" ;;
+	rg) from_path rg || from_conda rg ripgrep ;;
 	gh) from_conda gh "gh=$GH_VERSION" || from_path gh ;;
 	github-description)
 		share_from_npm "@octokit/openapi@$OPENAPI_VERSION" generated/api.github.com.json api.github.com.json &&
@@ -105,6 +106,7 @@ advice() {
 	gitea) echo "micromamba install -c conda-forge gitea, or brew install gitea" ;;
 	bwrap) echo "sudo apt-get install bubblewrap, or sudo dnf install bubblewrap" ;;
 	claude | codex | gemini | opencode | github-description) echo "sudo apt-get install npm, then run make again" ;;
+	rg) echo "sudo apt-get install ripgrep, or brew install ripgrep" ;;
 	gh) echo "micromamba install -c conda-forge gh, or brew install gh" ;;
 	golangci-lint) echo "micromamba install -c conda-forge golangci-lint" ;;
 	*) echo "nothing: this script does not know that tool" ;;

@@ -23,6 +23,7 @@ type Agent struct {
 	Name    string
 	adapter adapter
 	api     *url.URL
+	env     []string
 }
 
 // adapter is what differs between programs.
@@ -34,7 +35,9 @@ type adapter struct {
 	urlVariable, keyVariable string
 	// hidden are paths in the checkout from which the program loads code, whatever it is told.
 	hidden []string
-	advice string
+	// needsRipgrep is for a program that would download it, which the sandbox does not allow.
+	needsRipgrep bool
+	advice       string
 }
 
 // launch is how a program is started for one call.
@@ -75,6 +78,13 @@ func New(name string, settings config.Agent) (*Agent, error) {
 	command, needs, err := locate(a.Command)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %scheck agents.%s.command", err, a.adapter.advice, name)
+	}
+	if a.adapter.needsRipgrep {
+		ripgrep, err := findBeside(a.Command[0], "rg")
+		if err != nil {
+			return nil, fmt.Errorf("agents.%s searches with ripgrep, and rg is not on the PATH: install it (apt-get install ripgrep)", name)
+		}
+		needs, a.env = append(needs, ripgrep), []string{"RIPGREP=" + ripgrep}
 	}
 	for _, path := range a.Paths {
 		if _, err := os.Stat(path); err != nil {

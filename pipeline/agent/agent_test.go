@@ -86,7 +86,9 @@ func (c *trial) expect(command, want string) {
 func shell(t *testing.T, box agent.Box, command string) string {
 	t.Helper()
 	var out strings.Builder
-	must(t, box.Run(t.Context(), sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: &out}))
+	if err := box.Run(t.Context(), sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: &out, Stderr: &out}); err != nil {
+		t.Fatalf("%s: %v\n%s", command, err, &out)
+	}
 	return out.String()
 }
 
@@ -114,9 +116,9 @@ func TestAMissingProgramNamesItsSetting(t *testing.T) {
 func TestANodeScriptStartsWithItsPackagesAndANodeOfAnyPrefix(t *testing.T) {
 	prefix := t.TempDir()
 	for name, content := range map[string]string{
-		"node/bin/node":                   "#!/bin/sh\n. \"${0%/*}/../lib/node_modules/runtime\"; . \"$1\"",
-		"node/lib/node_modules/runtime":   "runtime=found",
-		"npm/node_modules/cli/bin/cli.js": "#!/usr/bin/env node\n. \"${1%/*}/../../helper/index.js\"",
+		"node/bin/node":                    "#!/bin/sh\n. \"${0%/*}/../lib/node_modules/runtime\"; . \"$1\"",
+		"node/lib/node_modules/runtime":    "runtime=found",
+		"npm/node_modules/cli/bin/cli.js":  "#!/usr/bin/env node\n. \"${1%/*}/../../helper/index.js\"",
 		"npm/node_modules/helper/index.js": `echo "{\"result\": \"$runtime\"}"`,
 	} {
 		must(t, os.MkdirAll(filepath.Dir(filepath.Join(prefix, name)), 0o700))

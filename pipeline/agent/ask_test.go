@@ -96,10 +96,10 @@ func TestAResultThatDoesNotFitFails(t *testing.T) {
 		script, want string
 		costUSD      float64
 	}{
-		"a null result":             {`echo '{"result": null}'`, "does not fit its schema", 0},
-		"a missing field":           {`echo '{"result": {"status": "blocked"}, "cost_usd": 1}'`, "summary", 1},
-		"an unknown status":         {`echo '{"result": {"status": "great", "summary": "a"}, "cost_usd": -1}'`, "great", 0},
-		"a huge result":             {`printf '{"result": {"status": "done", "summary": "%2000000s"}}' a`, "larger than 1 MiB", 0},
+		"a null result":     {`echo '{"result": null}'`, "does not fit its schema", 0},
+		"a missing field":   {`echo '{"result": {"status": "blocked"}, "cost_usd": 1}'`, "summary", 1},
+		"an unknown status": {`echo '{"result": {"status": "great", "summary": "a"}, "cost_usd": -1}'`, "great", 0},
+		"a huge result":     {`printf '{"result": {"status": "done", "summary": "%2000000s"}}' a`, "larger than 1 MiB", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCall(t, script(t, f.script))

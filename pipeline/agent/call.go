@@ -77,7 +77,7 @@ func (a *Agent) Run(ctx context.Context, box Box, call Call) (Result, error) {
 		return Result{}, err
 	}
 	result, err := a.run(ctx, box, call)
-	return result, errors.Join(err, restore())
+	return result, cmp.Or(restore(), err)
 }
 
 func (a *Agent) run(ctx context.Context, box Box, call Call) (Result, error) {
@@ -112,7 +112,8 @@ func (a *Agent) run(ctx context.Context, box Box, call Call) (Result, error) {
 func (a *Agent) command(call Call, spending *meter.Meter) sandbox.Command {
 	start := a.adapter.prepare(call)
 	command := sandbox.Command{
-		Args: slices.Concat(a.Command, start.args), Env: start.env, Stdin: strings.NewReader(cmp.Or(start.stdin, call.Brief)),
+		Args: slices.Concat(a.Command, start.args), Env: slices.Concat(a.env, start.env),
+		Stdin: strings.NewReader(cmp.Or(start.stdin, call.Brief)),
 		Shown: a.Paths, ReadOnly: !call.Writes, Network: true,
 	}
 	if start.setup != "" {

@@ -37,7 +37,7 @@ var (
 	clis   = []cli{
 		claude,
 		{"codex", "", "gpt-6.1-sol", 0.00254, "spawn_agent"},
-		{"gemini", "", "gemini-3.5-flash", 0.00201, "invoke_agent|codebase_investigator|generalist"},
+		{"gemini", "", "gemini-3.8-flash", 0.0009675, "invoke_agent|codebase_investigator|generalist"},
 		{"opencode", "model: gateway/acme/m1, prices: {m1: {input: 3, output: 20, cache_read: 1}}", "acme/m1", 0.0044, "task"},
 	}
 )
@@ -114,7 +114,7 @@ func TestACLIWritesAnswersAndIsMeteredWithoutHeedingTheWorkTree(t *testing.T) {
 		c.expectBill(t, got, len(api.requests))
 		const changes = " M fruit.txt\n?? new/\n"
 		call.expect("cat ~/status; git status --short; cat new/pears.txt", changes+changes+"pears\n")
-		call.expect("git ls-files -v | grep -v ^H; find ~ -name 'ran-*'; grep -e PLANTED -e "+dummyKey+" ~/env; true", "")
+		call.expect("{ git ls-files -v | grep -v ^H; find ~ -name 'ran-*'; grep -e PLANTED -e "+dummyKey+" ~/env; } || true", "")
 		if found := regexp.MustCompile(`PLANTED\w*|"name": ?"(` + c.subagents + `)"`).FindString(api.heard()); found != "" {
 			t.Errorf("the model was sent %s", found)
 		}
@@ -155,6 +155,7 @@ func TestACLIIsStoppedAtItsProvidersFirstRefusal(t *testing.T) {
 			} else {
 				expectError[*agent.Unavailable](t, err, c.model+" is unavailable"+answered)
 			}
+			t.Logf("%d ended the call in %s", status, time.Since(api.lastAt))
 			// Left to themselves, the CLIs take from half a minute to three.
 			if took := time.Since(api.lastAt); len(api.requests) != 1 || took > 10*time.Second {
 				t.Errorf("%d took %d requests, and %s after the last", status, len(api.requests), took)
@@ -202,7 +203,7 @@ func TestEachDefaultModelHasAPrice(t *testing.T) {
 				}
 				tried[call.Model] = true
 				if got, err := call.run(); err != nil || got.Unpriced || !strings.Contains(got.Model, call.Model) {
-					t.Errorf("%s gave %+v, %v", call.Model, got, err)
+					t.Errorf("%s gave %v on %s, which has no price: %t", call.Model, err, got.Model, got.Unpriced)
 				}
 			}
 		}

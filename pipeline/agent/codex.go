@@ -29,7 +29,9 @@ END`
 
 func prepareCodex(c Call) launch {
 	// Codex's own sandbox would cut its commands off from the proxy and from git. Ours keeps the checkout read-only.
-	args := []string{"exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules", "--sandbox", "danger-full-access", "--model", c.Model, "-"}
+	args := []string{
+		"exec", "--json", "--strict-config", "--ephemeral", "--ignore-rules", "--dangerously-bypass-approvals-and-sandbox", "--model", c.Model, "-",
+	}
 	return launch{setup: codexSetup, args: args, stdin: c.briefWithSchema()}
 }
 

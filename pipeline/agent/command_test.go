@@ -1,9 +1,15 @@
 package agent_test
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
+
+	"wavestack/internal/demo/scriptedmodel"
+	"wavestack/pipeline/agent"
 )
 
 const done = `echo '{"result": {"summary": "Built."}, "cost_usd": 0.25}'`
@@ -78,4 +84,38 @@ func TestOnlyASilentCommandIsTakenForStalled(t *testing.T) {
 	_, err := c.run()
 	expectError[error](t, err, "the agent stalled")
 	c.expect("ls outlasted", "outlasted\n")
+}
+
+// asking is a program that can ask its model, with no need of curl.
+func asking(t *testing.T, api http.Handler, script string) string {
+	t.Helper()
+	server := httptest.NewServer(api)
+	t.Cleanup(server.Close)
+	const ask = `ask() {
+		exec 3<>"/dev/tcp/127.0.0.1/${WAVESTACK_MODEL_URL##*:}"
+		printf 'POST /v1/messages HTTP/1.0\r\nX-Api-Key: %s\r\nContent-Length: 13\r\n\r\n{"model":"m"}' "$WAVESTACK_MODEL_KEY" >&3
+		cat <&3 >/dev/null
+	}; `
+	return fmt.Sprintf("type: command, command: [bash, %q], api_url: %q, api_key: {file: %q}, prices: {m: {input: 100, output: 1200}}",
+		write(t, "agent.sh", ask+script), server.URL, write(t, "key", dummyKey))
+}
+
+func TestACommandCostsWhatItReportsOrWhatWasMeteredIfThatIsMore(t *testing.T) {
+	for asks, want := range map[string]float64{"ask; ": 0.25, "ask; ask; ": 0.4} {
+		if got, err := newTrial(t, asking(t, scripted(), asks+done), "").run(); err != nil || got.CostUSD != want {
+			t.Errorf("%s cost $%v, with %v", asks, got.CostUSD, err)
+		}
+	}
+}
+
+func TestACommandThatWouldTryForEverIsStoppedWhenItsModelIsUnavailable(t *testing.T) {
+	busy := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { scriptedmodel.Refuse(w, 503, "busy") })
+	_, err := newTrial(t, asking(t, busy, "while true; do ask; done"), "").run()
+	expectError[*agent.Unavailable](t, err, "503: busy")
+}
+
+func TestModelTrafficIsASignOfLife(t *testing.T) {
+	t.Parallel()
+	_, err := newTrial(t, "stall_timeout: 2s, "+asking(t, scripted(), strings.Repeat("ask; sleep 0.3; ", 8)+done), "").run()
+	must(t, err)
 }

@@ -8,8 +8,8 @@ import (
 var geminiCLI = adapter{
 	prepare: prepareGemini, read: readGemini,
 	urlVariable: "GOOGLE_GEMINI_BASE_URL", keyVariable: "GEMINI_API_KEY",
-	// It works only in a folder that it trusts, and trust opens the settings, policies and .env in here.
-	hidden: []string{".gemini"},
+	// It works only in a folder that it trusts, and then it takes settings, variables and orders from these.
+	hidden: []string{".gemini", "GEMINI.md"},
 	advice: "install Gemini CLI (npm install -g @google/gemini-cli), or ",
 }
 
@@ -26,7 +26,6 @@ cat >"$GEMINI_CLI_HOME/.gemini/settings.json" <<END
 	"experimental": {"enableAgents": false},
 	"hooksConfig": {"enabled": false},
 	"skills": {"enabled": false},
-	"context": {"fileName": "no-context-file"},
 	"tools": {"core": [%s], "shell": {"inactivityTimeout": 600}}
 }
 END`

@@ -10,13 +10,15 @@ var openCode = adapter{
 	prepare: prepareOpenCode, read: readOpenCode,
 	urlVariable: "WAVESTACK_MODEL_URL", keyVariable: "WAVESTACK_MODEL_KEY",
 	// It runs the plugins that these hold or name, in spite of --pure and OPENCODE_DISABLE_PROJECT_CONFIG.
-	hidden: []string{".opencode", "opencode.json", "opencode.jsonc"},
-	advice: "install opencode (npm install -g opencode-ai), or ",
+	hidden:       []string{".opencode", "opencode.json", "opencode.jsonc"},
+	needsRipgrep: true,
+	advice:       "install opencode (npm install -g opencode-ai), or ",
 }
 
 // openCodeSetup closes the folder of its settings, where it would otherwise install packages for plugins at each start.
 const openCodeSetup = `mkdir -p "$HOME/.config/opencode"
-chmod a-w "$HOME/.config/opencode"`
+chmod a-w "$HOME/.config/opencode"
+PATH=$PATH:${RIPGREP%/*}`
 
 // openCodeSettings takes the provider, its SDK, the model, and whether the agent may write.
 const openCodeSettings = `{

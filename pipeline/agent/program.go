@@ -42,6 +42,14 @@ func find(program string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
+// findBeside looks in the folder of another program before it looks on the PATH.
+func findBeside(other, program string) (string, error) {
+	if path, err := find(filepath.Join(filepath.Dir(other), program)); err == nil {
+		return path, nil
+	}
+	return find(program)
+}
+
 var nodeShebang = regexp.MustCompile(`^#!.*\benv (-S )?node\b`)
 
 func isNodeScript(program string) bool {

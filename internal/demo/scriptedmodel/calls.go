@@ -2,6 +2,7 @@ package scriptedmodel
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 )
 
@@ -39,10 +40,16 @@ type input struct {
 	Content, Pattern, Command, Text string
 }
 
+// codexScript is the one tool that takes text in place of JSON.
+const codexScript = "exec"
+
 // dialects translate calls, by a word in the CLI's User-Agent.
 var dialects = map[string]func(input) map[string]Call{
 	"codex": func(in input) map[string]Call {
-		shell := func(command string) Call { return Call{"exec_command", encode(object{"cmd": command})} }
+		// Its present models reach all tools through JavaScript.
+		shell := func(command string) Call {
+			return Call{codexScript, fmt.Appendf(nil, "text(await tools.exec_command(%s))", encode(object{"cmd": command}))}
+		}
 		path := quote(in.Path)
 		return map[string]Call{
 			"Write": shell(`mkdir -p "$(dirname ` + path + `)" && printf %s ` + quote(in.Content) + " >" + path),

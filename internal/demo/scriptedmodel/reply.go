@@ -28,7 +28,11 @@ func responseEvents(t turn) []object {
 	id, itemID := "resp_"+rand.Text(), "item_"+t.id
 	item := object{"type": "message", "id": itemID, "role": "assistant", "content": []object{{"type": "output_text", "text": t.text}}}
 	delta := object{"type": "response.output_text.delta", "item_id": itemID, "output_index": 0, "delta": t.text}
-	if t.usesTool() {
+	switch {
+	case t.call.Tool == codexScript:
+		item = object{"type": "custom_tool_call", "id": itemID, "call_id": t.id, "name": t.call.Tool, "input": string(t.call.Input)}
+		delta["type"], delta["delta"] = "response.custom_tool_call_input.delta", string(t.call.Input)
+	case t.usesTool():
 		item = object{"type": "function_call", "id": itemID, "call_id": t.id, "name": t.call.Tool, "arguments": string(t.call.Input), "status": "completed"}
 		delta["type"], delta["delta"] = "response.function_call_arguments.delta", string(t.call.Input)
 	}

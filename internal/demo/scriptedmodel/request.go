@@ -59,7 +59,7 @@ func (r request) prompt() string {
 func (r request) toolResults() int {
 	count := 0
 	for _, m := range r.conversation() {
-		if m.Role == "tool" || m.Type == "function_call_output" {
+		if m.Role == "tool" || strings.HasSuffix(m.Type, "_call_output") {
 			count++
 		}
 		for _, p := range slices.Concat(m.Content, m.Parts) {

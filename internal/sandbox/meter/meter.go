@@ -73,10 +73,13 @@ func (m *Meter) Close() Reading {
 func (m *Meter) RoundTrip(r *http.Request) (*http.Response, error) {
 	path := strings.TrimPrefix(r.URL.EscapedPath(), strings.TrimSuffix(m.API.EscapedPath(), "/"))
 	if freeEndpoint.MatchString(r.Method + " " + path) {
-		return http.DefaultTransport.RoundTrip(r)
+		resp, _, err := m.exchange(r)
+		return resp, err
 	}
 	select {
 	case m.turn <- struct{}{}:
+	case <-r.Context().Done():
+		return nil, r.Context().Err()
 	case <-m.call.Done():
 		return nil, context.Cause(m.call)
 	}
@@ -90,7 +93,7 @@ func (m *Meter) RoundTrip(r *http.Request) (*http.Response, error) {
 		return refusal(err), nil
 	}
 	resp, err := m.send(req)
-	if err != nil || resp.StatusCode != http.StatusOK {
+	if err != nil || !succeeded(resp) {
 		release()
 		return resp, err
 	}

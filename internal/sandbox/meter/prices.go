@@ -34,7 +34,10 @@ var tariffs = func() (table map[string]*tariff) {
 	return table
 }()
 
-var dateSuffix = regexp.MustCompile(`-\d{4}-?\d\d-?\d\d$`)
+var (
+	dateSuffix    = regexp.MustCompile(`-\d{4}-?\d\d-?\d\d$`)
+	versionSuffix = regexp.MustCompile(`(-\d+)+$`)
+)
 
 // tariff returns nil for an unknown model. A gateway's prefix and a snapshot's date make no difference.
 func (m *Meter) tariff(model string) *tariff {
@@ -44,7 +47,7 @@ func (m *Meter) tariff(model string) *tariff {
 			return &tariff{Price: price}
 		}
 	}
-	return tariffs[plain]
+	return cmp.Or(tariffs[plain], tariffs[versionSuffix.ReplaceAllString(plain, "")])
 }
 
 // cost is told how many of the cache's writes last an hour, for which Anthropic takes twice the price of input.

@@ -16,6 +16,16 @@ claude-sonnet-5-5: {input: 2, output: 10, cache_read: 0.1, cache_write: 2.5}
 claude-haiku-4-5: {input: 1, output: 5, cache_read: 0.1, cache_write: 1.25}
 claude-haiku-5-5: {input: 0.1, output: 0.5, cache_read: 0.01, cache_write: 0.125, above: 100000, then: {input: 0.5, output: 2.5, cache_read: 0.05, cache_write: 0.625}}
 
+# These three are as Claude Code 2.1.358 reports them.
+claude-fable-5-2: {input: 8, output: 40, cache_read: 0.2, cache_write: 10}
+claude-opus-5-6: {input: 4, output: 20, cache_read: 0.2, cache_write: 5}
+claude-sonnet-5-6: {input: 2, output: 10, cache_read: 0.1, cache_write: 2.5}
+
+# An update of Claude Code moves its aliases to new versions. Those get their family's highest price above.
+claude-opus: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25}
+claude-sonnet: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75}
+claude-haiku: {input: 1, output: 5, cache_read: 0.1, cache_write: 1.25}
+
 gpt-5: {input: 1.25, output: 10, cache_read: 0.125}
 gpt-5-mini: {input: 0.25, output: 2, cache_read: 0.025}
 gpt-5.3-codex: {input: 1.75, output: 14, cache_read: 0.175}

@@ -24,9 +24,6 @@ var (
 	freeEndpoint = regexp.MustCompile(`^(?:GET ` + version + `/models|POST ` + version + `/(?:messages/count_tokens|models/[\w.-]+:countTokens))$`)
 )
 
-// listPriceTiers are the values of speed and service_tier that cost no more than the table says.
-var listPriceTiers = []string{"", "auto", "default", "flex", "standard", "standard_only"}
-
 const maxRequest = 64 << 20
 
 // request asks a model for a reply. Its body is kept, so that it can be sent again.
@@ -45,6 +42,10 @@ func (f fields) text(name string) (text string) {
 }
 
 func (f fields) isSet(name string) bool { return string(f[name]) == "true" }
+
+func (f fields) costsExtra(name string) bool {
+	return !slices.Contains([]string{"", "auto", "default", "flex", "standard", "standard_only"}, f.text(name))
+}
 
 func readRequest(r *http.Request, path string) (request, error) {
 	match := paidEndpoint.FindStringSubmatch(r.Method + " " + path)
@@ -66,7 +67,7 @@ func readRequest(r *http.Request, path string) (request, error) {
 		return request{}, errors.New("a request must name its model")
 	case f.isSet("background"):
 		return request{}, errors.New("a background request cannot be metered")
-	case !slices.Contains(listPriceTiers, f.text("speed")) || !slices.Contains(listPriceTiers, f.text("service_tier")):
+	case slices.ContainsFunc([]string{"speed", "service_tier", "serviceTier"}, f.costsExtra):
 		return request{}, errors.New("a faster tier of service cannot be priced")
 	case strings.HasSuffix(path, "/chat/completions") && f.isSet("stream"):
 		// Of all the formats, this alone reports its usage only when asked.
@@ -80,8 +81,6 @@ func readRequest(r *http.Request, path string) (request, error) {
 func (r request) outgoing(call context.Context) *http.Request {
 	out := r.original.Clone(call)
 	out.Body, out.ContentLength, out.TransferEncoding = io.NopCloser(bytes.NewReader(r.body)), int64(len(r.body)), nil
-	// The transport unpacks a reply only if the compression was its own choice.
-	out.Header.Del("Accept-Encoding")
 	// Google's APIs take a list of the fields to return, which could leave out the usage.
 	out.Header.Del("X-Goog-Fieldmask")
 	query := out.URL.Query()

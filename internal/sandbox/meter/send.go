@@ -54,27 +54,34 @@ func (m *Meter) send(req request) (*http.Response, error) {
 }
 
 func (m *Meter) try(req request) attempt {
-	m.Traffic()
-	resp, err := http.DefaultTransport.RoundTrip(req.outgoing(m.call))
+	resp, failure, err := m.exchange(req.outgoing(m.call))
 	if err != nil {
 		if m.call.Err() != nil { // the provider may be at work on it
 			m.settle(req, reply{})
 		}
 		return attempt{nil, passing, err}
 	}
-	if resp.StatusCode == http.StatusOK {
-		return attempt{resp: resp}
+	return attempt{resp, judge(resp.StatusCode, failure), describe(resp.StatusCode, failure)}
+}
+
+// exchange sends a request. It reads the body of a failure, and takes the key out of it.
+func (m *Meter) exchange(r *http.Request) (resp *http.Response, failure []byte, err error) {
+	m.Traffic()
+	// The transport unpacks a reply only if the compression was its own choice.
+	r.Header.Del("Accept-Encoding")
+	resp, err = http.DefaultTransport.RoundTrip(r)
+	if err != nil || succeeded(resp) {
+		return resp, nil, err
 	}
 	defer resp.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<20)) // the status says enough without it
-	if m.Key != "" {
-		body = bytes.ReplaceAll(body, []byte(m.Key), []byte("[key]"))
-	}
-	shown := *resp
-	shown.Body, shown.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	shown.Header.Del("Content-Length")
-	return attempt{&shown, judge(resp.StatusCode, body), describe(resp.StatusCode, body)}
+	failure, _ = io.ReadAll(io.LimitReader(resp.Body, 1<<20)) // the status says enough without it
+	failure = bytes.ReplaceAll(failure, []byte(m.Key), []byte("[key]"))
+	resp.Body, resp.ContentLength = io.NopCloser(bytes.NewReader(failure)), int64(len(failure))
+	resp.Header.Del("Content-Length")
+	return resp, failure, nil
 }
+
+func succeeded(resp *http.Response) bool { return resp.StatusCode/100 == 2 }
 
 func judge(status int, body []byte) verdict {
 	switch {
