@@ -38,6 +38,7 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 	w.outcome.Started, w.outcome.Casting = time.Now().UTC(), of.Cast(step)
 	if err := w.do(ctx); err != nil {
 		_, w.outcome.Unavailable = errors.AsType[*agent.Unavailable](err)
+		_, w.outcome.Refused = errors.AsType[*agent.Refused](err)
 		if _, agents := errors.AsType[*agent.Failure](err); !agents {
 			if again := r.passing(ctx, lease, err); again != nil {
 				return again
@@ -114,6 +115,6 @@ func call[Answer any](ctx context.Context, w *worker, clone *checkout.Checkout, 
 		return err
 	}}
 	answer, err := agent.Ask[Answer](ctx, session, brief)
-	w.outcome.CostUSD, w.outcome.BriefTokens = session.CostUSD, session.BriefTokens
+	w.outcome.CostUSD, w.outcome.Tokens, w.outcome.BriefTokens = session.Spent.CostUSD, session.Spent.Tokens.Total(), session.BriefTokens
 	return answer, err
 }

@@ -12,8 +12,8 @@ type Session struct {
 	Box   Box
 	// Keep stores the brief before the agent gets it.
 	Keep func(ctx context.Context, brief string) error
-	// CostUSD is what the call cost, also if it failed.
-	CostUSD float64
+	// Spent is what the call used, also if it failed.
+	Spent Result
 	// BriefTokens is about how large the step's own part of the brief was.
 	BriefTokens int
 }
@@ -46,7 +46,7 @@ func Ask[Answer any](ctx context.Context, s *Session, brief Brief) (Answer, erro
 		Issue: int64(brief.Issue.Number), SpecPath: brief.SpecPath, Writes: brief.Writes(), Model: brief.Casting.Model,
 		BudgetUSD: limits.CallUSD, Timeout: limits.AgentTimeout,
 	})
-	if s.CostUSD += result.CostUSD; err == nil {
+	if s.Spent = result; err == nil {
 		err = cmp.Or(schema.check(result.Answer), json.Unmarshal(result.Answer, &answer))
 	}
 	if err != nil {
