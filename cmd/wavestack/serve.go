@@ -54,7 +54,7 @@ func serve(ctx context.Context, file string, log *slog.Logger) error {
 		return err
 	}
 	p := &pipeline.Pipeline{Settings: settings, Log: log}
-	if p.Agent, err = agent.New(settings.Agent, settings.Agents[settings.Agent]); err != nil {
+	if p.Agents, err = agent.NewAll(settings.Agents); err != nil {
 		return err
 	}
 	if err := git.Check(ctx); err != nil {
