@@ -10,6 +10,7 @@ import (
 
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
+	"wavestack/pipeline/rules"
 	"wavestack/pipeline/run"
 )
 
@@ -43,6 +44,9 @@ type command struct {
 	flow                                  string
 	goal                                  run.Goal
 	budget                                float64
+	// problem is set for an extension, and triage if a person weighs it.
+	problem string
+	triage  rules.Weight
 	// overrule holds the reason for each judgement that is set aside.
 	overrule map[run.Overrulable]string
 
@@ -72,15 +76,26 @@ var options = []option{
 	{build, "flow", oneWord, setFlow},
 	{build, "max-turns", oneWord, setTurns},
 	{build, "goal-condition", someText, func(c *command, text string) error { c.goal.Condition = text; return nil }},
+	{build, "extend", someText, func(c *command, text string) error { c.problem = text; return nil }},
+	{build, "triage", oneWord, setTriage},
 	{approve, "first-wave", nothing, func(c *command, _ string) error { c.firstWave = true; return nil }},
 	{approve, "wait", nothing, func(c *command, _ string) error { c.wait = true; return nil }},
 	{resume, "budget", oneWord, setBudget},
 	{resume, "skip-review-gate", someText, overrules(run.ReviewGate)},
+	{resume, "skip-spec-coupling-check", someText, overrules(run.SpecCoupling)},
+	{resume, "skip-journey-check", someText, overrules(run.JourneyCheck)},
 }
 
 func setFlow(c *command, name string) error {
 	if c.flow = name; name == flow.Spec {
 		return errors.New("the flow `spec` builds nothing, but there is `/spec`")
+	}
+	return nil
+}
+
+func setTriage(c *command, weight string) error {
+	if c.triage = rules.Weight(weight); !slices.Contains([]rules.Weight{rules.Light, rules.Medium, rules.Heavy}, c.triage) {
+		return errors.New("`--triage` takes light, medium or heavy")
 	}
 	return nil
 }
@@ -186,8 +201,14 @@ func (c *command) readOptions(words []string) (err error) {
 	}
 	path := strings.TrimLeft(strings.TrimRight(strings.Join(rest, " "), quotes+stops+" "), quotes)
 	switch {
-	case err != nil || bare(path) == "":
+	case err != nil:
 		return err
+	case c.triage != "" && c.problem == "":
+		return errors.New("`--triage` goes with `--extend \"problem\"`")
+	case bare(path) == "":
+		return nil
+	case c.problem != "":
+		return errors.New("an extension takes no spec file: put all of the problem in quotes after `--extend`")
 	case c.verb != build:
 		return fmt.Errorf("`/build %s` takes no text on its line%s", c.verb, suggestion(bare(rest[0])))
 	case strings.ContainsAny(path, `./\`):

@@ -24,6 +24,7 @@ func handlers() []handler {
 			{Command: "/build --autonomous", Does: "The same with no pause, as the label does. Takes `--max-turns N` and `--goal-condition \"…\"`"},
 			{Command: "/build --flow NAME", Does: "Picks the flow: `standard`, `quick`, `tdd`, `thorough`, or one of the repository's"},
 			{Command: "/build --single-pr", Does: "One pull request, with a commit for each wave, in place of a stack"},
+			{Command: `/build --extend "problem"`, Does: "Reopens a shipped issue and refines it. `--triage light`, `medium` or `heavy` overrules its weight, on the record"},
 		}},
 		{approve, true, (*look).approve, []report.Usage{
 			{Command: "/build approve [--first-wave]", Does: "Runs the plan, or only its next wave. Also overrules the advisor, on the record"},
@@ -35,6 +36,8 @@ func handlers() []handler {
 			{Command: "/build resume", Does: "Goes on with a parked run, and redoes only what is missing"},
 			{Command: "/build resume --budget N", Does: "Raises this run's cap to N dollars"},
 			{Command: `/build resume --skip-review-gate "reason"`, Does: "Overrules the review that stops the run, on the record"},
+			{Command: `/build resume --skip-spec-coupling-check "reason"`, Does: "Accepts that a criterion was dropped or narrowed, on the record"},
+			{Command: `/build resume --skip-journey-check "reason"`, Does: "Goes on without a user journey, on the record"},
 		}},
 		{skip, true, (*look).skip, usage(`/build skip TASK "reason"`, "Defers a task, and those that need it")},
 		{cancel, false, (*look).cancel, usage("/build cancel", "Closes unmerged pull requests and unfinished tickets, and keeps the branches")},

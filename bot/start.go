@@ -20,10 +20,11 @@ type trigger struct {
 	on   forge.Number
 	at   time.Time
 	path string
+	by   forge.Login
 }
 
 func (req request) trigger(path string) trigger {
-	return trigger{key: req.key(), on: req.on, at: req.comment.Created, path: path}
+	return trigger{key: req.key(), on: req.on, at: req.comment.Created, path: path, by: req.comment.Author.Login}
 }
 
 // labelled acts on the starting label. While another label holds the issue, the event waits.
@@ -53,7 +54,7 @@ func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 	case r.Stopped():
 		err = l.goOn(ctx)
 	case !r.Live():
-		_, err = l.start(ctx, trigger{key: key, on: n, at: labelling.At})
+		_, err = l.start(ctx, trigger{key: key, on: n, at: labelling.At, by: labelling.By.Login})
 	case r.Phase == run.Refused:
 		_, err = l.start(ctx, trigger{key: key, on: n, path: l.currentPath()})
 	case r.Phase == run.Parked && l.held == "" && r.Hold == nil && !l.issue.HasLabel(string(l.settings.Labels.Parked)):
@@ -67,13 +68,15 @@ func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 
 func (l *look) build(ctx context.Context, req request) error {
 	switch r := l.Run; {
+	case req.problem != "":
+		return l.extend(ctx, req)
 	case r.Stopped():
 		l.answer(req, report.Stopped, "")
 	case !l.issue.Open:
 		l.answer(req, report.IssueClosed, "")
 	case l.held != "":
 		l.answer(req, report.Held, string(l.held))
-	case r.Live() && r.Phase != run.Refused && (r.Started() || r.Ending != ""):
+	case r.Live() && r.Phase != run.Refused && (r.Started() || r.Ending != "" || r.Extension != nil):
 		l.answer(req, report.AlreadyRunning, "")
 	default:
 		started, err := l.start(ctx, req.trigger(req.text))
@@ -119,6 +122,10 @@ func (l *look) noticeSpec(ctx context.Context, comment forge.Comment) error {
 	if trusted, err := l.judge.Trusts(ctx, comment.Author); err != nil || !trusted {
 		return err
 	}
+	if r.Extension != nil {
+		l.Reply(l.issue.Number, fmt.Sprint("reply:", comment.ID), report.KeepsItsSpec.Text(r, ""))
+		return nil
+	}
 	if r.Started() && len(r.Gaps()) == 0 {
 		r.NewSpec = comment.URL
 		return nil
@@ -148,8 +155,12 @@ func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	dropped, err := l.dropped(ctx, frozen)
+	if err != nil {
+		return false, err
+	}
 	if last := l.Run; !last.Live() {
-		l.Run = &run.Run{ID: run.NewID(), Ordinal: 1, Since: t.at, Settings: l.settings}
+		l.Run = &run.Run{ID: run.NewID(), Ordinal: 1, Since: t.at, By: t.by, Settings: l.settings}
 		if last != nil {
 			l.Run.Ordinal, l.Run.Verdict, l.Run.Earlier = last.Ordinal+1, last.Verdict, last.Earlier+min(len(last.Waves), 1)
 		}
@@ -158,6 +169,28 @@ func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 	if epic.Number != 0 {
 		l.Run.Issue.Epic = new(l.ref(epic.Repo, epic.Number))
 	}
+	if l.Run.Dropped = dropped; l.Run.Extension != nil {
+		frozen = l.Run.Extension.Govern(frozen)
+	}
 	l.Run.Replan(frozen)
 	return true, nil
+}
+
+// dropped lists the criteria that a live run would lose to a spec which is not a trusted user's own.
+func (l *look) dropped(ctx context.Context, frozen run.Spec) ([]run.Narrowing, error) {
+	r := l.Run
+	if !r.Live() || r.Extension != nil || frozen.URL != l.issue.URL { // a file or a comment is always a trusted user's
+		return nil, nil
+	}
+	if trusted, err := l.judge.Trusts(ctx, l.issue.Author); err != nil || trusted {
+		return nil, err
+	}
+	var agreed []spec.Criterion
+	for _, n := range r.Dropped {
+		agreed = append(agreed, n.Criterion)
+	}
+	if r.Planning.Ready { // until then, the author is still mending the spec
+		agreed = append(agreed, r.Spec.Document.Criteria...)
+	}
+	return run.Lost(agreed, frozen.Document, "It is no longer in the issue, whose author is no maintainer."), nil
 }

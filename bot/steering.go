@@ -47,6 +47,10 @@ func (l *look) skip(_ context.Context, req request) error {
 }
 
 func (l *look) resume(ctx context.Context, req request) error {
+	unanswered, err := l.unanswered(ctx)
+	if err != nil {
+		return err
+	}
 	switch r := l.Run; {
 	case !r.Live() && !r.Stopped():
 		l.answer(req, report.NoRun, "")
@@ -60,6 +64,8 @@ func (l *look) resume(ctx context.Context, req request) error {
 		l.answer(req, report.Held, string(l.held))
 	case r.Live() && r.Phase != run.Parked && (req.budget == 0 || req.overrule != nil):
 		l.answer(req, report.NotParked, "")
+	case unanswered:
+		l.answer(req, report.Declined, "answer the questions in a comment first, and then comment `/build resume`")
 	case req.overrule != nil && !r.Overrule(req.comment.Author.Login, req.overrule):
 		l.answer(req, report.Declined, "the run is not stopped by what that overrides. Tests and lint have no override")
 	default:

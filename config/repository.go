@@ -25,6 +25,8 @@ type Repository struct {
 	Flow string `json:"flow" yaml:"flow"`
 	// Records has the top layer commit the spec, its trace and the plan's decision under docs/.
 	Records bool `json:"records,omitempty" yaml:"records"`
+	// Tag pushes a git tag on each release and milestone. The default is false.
+	Tag bool `json:"tag,omitempty" yaml:"tag"`
 	// SinglePR gives one pull request, with a commit for each wave.
 	SinglePR bool `json:"single_pr,omitempty" yaml:"single_pr"`
 	// Title shapes commit subjects and pull request titles, from {type}, {description} and {issue}.

@@ -55,6 +55,8 @@ type Issues interface {
 	Updated(ctx context.Context, since time.Time, author Login) ([]Issue, error)
 	CreateIssue(ctx context.Context, title, body string, label Label) (Issue, error)
 	Close(ctx context.Context, n Number) error
+	// Reopen opens an issue that was closed.
+	Reopen(ctx context.Context, n Number) error
 
 	// Parent returns the issue that n is a part of. Its Number is 0 if there is none.
 	Parent(ctx context.Context, n Number) (Issue, error)

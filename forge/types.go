@@ -107,6 +107,8 @@ type Pull struct {
 	State       PullState `json:"state"`
 	Base        string    `json:"base"`
 	MergeCommit git.ID    `json:"merge_commit,omitempty"`
+	Author      Login     `json:"author,omitempty"`
+	MergedBy    Login     `json:"merged_by,omitempty"`
 	// Stacked is set in a native stack, where the forge itself restacks after a merge.
 	Stacked bool `json:"stacked,omitempty"`
 }

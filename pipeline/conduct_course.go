@@ -19,9 +19,14 @@ func (c *conductor) follow(course *run.Course, subject string) []run.Step {
 		c.ruled = append(c.ruled, course)
 		c.do(moveOn)
 		return nil
-	case stage.Job == flow.Checks:
-		c.gate(course.Head(), course.GateKey())
+	case stage.Job == flow.Checks && c.gate(course.Head(), course.GateKey()) == nil:
 		return nil
+	case c.Flow.Examines(course.At):
+		x := c.ExamOf(course)
+		if _, known := c.Faults(x); !known {
+			c.examine(x)
+			return nil
+		}
 	}
 	input := c.planVersion()
 	if stage.Job == flow.Judging {
@@ -51,7 +56,7 @@ func (c *conductor) parkIfStuck(course *run.Course, subject string) {
 		park.Cause, park.Stage, park.Detail = run.StageBlocked, course.At, course.Blocked
 	case !course.Escalated():
 		return
-	case c.Flow.Stage(course.Failed).Job == flow.Reviewing:
+	case c.Objected(course):
 		park.Cause, park.Detail = run.Blockers, course.Objections()
 	case course.Failure == "":
 		park.Detail = course.Objections()
@@ -67,12 +72,19 @@ func (s *Session) moveOn(context.Context) error {
 	return nil
 }
 
-// waveChecked takes a merged wave through its stages. While it is only its tasks' work, a red gate is one task's fault.
+// waveChecked takes a merged wave through its stages. While it is only its tasks' work, what its checks find is some task's fault.
 func (c *conductor) waveChecked(wave *run.Wave) bool {
 	number, stage := strconv.Itoa(wave.Number), c.Flow.Stage(wave.At)
-	if stage != nil && stage.Job == flow.Checks && wave.Head() == wave.Whole().Commit && c.GateFailure(wave.GateKey()) != nil {
-		c.want(run.Step{Call: run.Call{Stage: flow.Blame}, Subject: number, Base: wave.Head(), Input: c.commands()})
-		return false
+	if stage != nil && stage.Job == flow.Checks && wave.Head() == wave.Whole().Commit {
+		switch gate := c.Examined(c.Gates[wave.GateKey()], c.ExamOf(&wave.Course)); {
+		case gate == nil || gate.Passed():
+		case c.Passed(wave.GateKey()):
+			c.do(returnTasks)
+			return false
+		default:
+			c.want(run.Step{Call: run.Call{Stage: flow.Blame}, Subject: number, Base: wave.Head(), Input: c.commands()})
+			return false
+		}
 	}
 	return c.lead(&wave.Course, number)
 }
@@ -91,7 +103,7 @@ func (c *conductor) stackVerified() bool {
 		return f.Kind == run.ForFindings && !delivered
 	})
 	switch {
-	case undelivered:
+	case undelivered || c.narrowed():
 	case v.Work.Commit != "" && (v.Done() || v.At == c.Flow.Entry(flow.FinishedStack)) && c.Passed(v.GateKey()):
 		c.do(placeFix)
 	case v.Base == "" && !v.Done():
@@ -99,6 +111,8 @@ func (c *conductor) stackVerified() bool {
 			c.do(startVerifying)
 		}
 	case !c.lead(&v.Course, ""):
+	case judgementsStale(c.Run):
+		c.do(renewJudgements)
 	case c.Settings.Records && !v.Recorded:
 		if c.Stack.Tip() != "" {
 			c.do(addRecords)

@@ -54,7 +54,9 @@ func (c *conductor) resolveConflict() {
 func (c *conductor) gateLayers() {
 	for _, l := range c.Stack.Open() {
 		if l.Tree != "" && l.EmptySince.IsZero() {
-			c.gate(l.Proposed.Head, l.Tree)
+			if gate := c.gate(l.Proposed.Head, l.Tree); gate != nil && gate.Passed() {
+				c.examine(c.LayerExam(l))
+			}
 		}
 	}
 	l := redLayer(c.Run)
@@ -65,7 +67,7 @@ func (c *conductor) gateLayers() {
 	case openFix(c.Run, l) != nil: // its agent will meet the failure too
 	case !c.floorSound():
 	case l.Proposed.Head == l.Remote: // a person pushed it, and may not have finished
-		c.park(run.RedLayer, l.Name(), c.Gates[l.Tree].Failed().String())
+		c.park(run.RedLayer, l.Name(), c.LayerGate(l).Failed().String())
 	default:
 		c.do(repairLayer)
 	}
@@ -92,10 +94,11 @@ func (c *conductor) floorSound() bool {
 // redLayer returns the lowest layer whose gate is red, once those below are known to be green.
 func redLayer(r *run.Run) *stack.Layer {
 	for _, l := range r.Stack.Open() {
-		if r.Gates[l.Tree] == nil {
+		gate := r.LayerGate(l)
+		if gate == nil {
 			return nil
 		}
-		if !r.Passed(l.Tree) {
+		if !gate.Passed() {
 			return l
 		}
 	}
@@ -105,7 +108,7 @@ func redLayer(r *run.Run) *stack.Layer {
 // pendingFix returns the last fix whose commit waits to be pushed to the layer.
 func pendingFix(r *run.Run, l *stack.Layer) *run.Fix {
 	for _, f := range slices.Backward(r.Fixes) {
-		if slices.ContainsFunc(l.Pending, func(change stack.Change) bool { return change.Key == f.Key() }) {
+		if f.Awaits(l) {
 			return f
 		}
 	}
@@ -173,7 +176,7 @@ func moot(r *run.Run, f *run.Fix) bool {
 	case l.Retired():
 		return f.Spent() || (f.Kind != run.ForFeedback && f.Kind != run.ForFindings)
 	case f.Kind == run.ForGate:
-		return r.Passed(l.Tree)
+		return r.Sound(l)
 	}
 	return f.Kind == run.ForChecks && f.Spent() && len(r.Failing(l)) == 0
 }
@@ -200,7 +203,7 @@ func (c *conductor) publishLayers() {
 		due  bool
 	}{
 		{retargetPulls, len(s.Mistargeted()) > 0},
-		{pushLayers, len(s.Publishable(c.Passed)) > 0},
+		{pushLayers, len(s.Publishable(c.Proven)) > 0},
 		{openPull, unopened(s) != nil},
 		{linkPulls, unlinked},
 		{markLayers, slices.ContainsFunc(s.Open(), func(l *stack.Layer) bool { return unmarked(c.Run, l) })},
@@ -225,7 +228,7 @@ func unopened(s *stack.Stack) *stack.Layer {
 
 // unmarked reports whether the layer's head has a gate's result and no status that shows it.
 func unmarked(r *run.Run, l *stack.Layer) bool {
-	gate := r.Gates[l.Tree]
+	gate := r.LayerGate(l)
 	return !l.Outdated() && gate != nil && r.Review(l.Number).Marked != statusDigest(l, gate)
 }
 

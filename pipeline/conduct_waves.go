@@ -29,7 +29,7 @@ func (c *conductor) wavesBuilt() bool {
 		if c.Stack.Tip() != "" && len(c.parks) == 0 {
 			c.do(startWave)
 		}
-	case !c.tasksDone(wave):
+	case !c.tasksDone(wave) || c.narrowed():
 	case wave.Merges == nil:
 		c.do(mergeWave)
 	case c.waveChecked(wave) && !unfiled: // the commit's message names the tickets

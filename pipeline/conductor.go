@@ -35,6 +35,9 @@ func conduct(r *run.Run) agenda {
 	case !r.Live():
 		c.phase = run.Over
 	case r.Ending != "":
+		if r.Ending == run.Shipped {
+			c.keepCheckpoints()
+		}
 		c.do(endRun)
 	case r.Hold != nil:
 		c.parks = append(c.parks, *r.Hold)
@@ -44,6 +47,7 @@ func conduct(r *run.Run) agenda {
 			c.park(run.SpecChanged, r.NewSpec, "")
 		}
 		c.build()
+		c.keepCheckpoints()
 		c.withholdAgents()
 	}
 	if r.Live() && r.Fault != "" { // nothing starts, but what is paid for may finish
@@ -142,6 +146,8 @@ func (c *conductor) specReady() bool {
 		c.phase = run.Refused
 	case !c.SetUp:
 		c.do(setUp)
+	case c.Extension.Waits():
+		c.park(run.Questioned, "", "")
 	case c.AdvisedAgainst():
 		c.park(run.Advised, string(c.Verdict.Advice.Stance), "")
 	case c.Planning.Ready:
@@ -166,6 +172,9 @@ func (c *conductor) planned() bool {
 		c.park(run.NoTestCommand, "", "")
 		return false
 	}
+	if c.rulesBroken() || (!c.Planning.Adopted && c.narrowed()) {
+		return false
+	}
 	if c.TrunkGate == nil && !c.Started() {
 		c.want(run.Step{Call: run.Call{Stage: flow.TrunkGate}, Base: c.Start, Input: c.commands()})
 	}
@@ -182,6 +191,8 @@ func (c *conductor) planned() bool {
 		c.spend(splits...)
 	case unknown >= 0:
 		c.park(run.UnknownRole, string(leaves[unknown].Role), "")
+	case c.Planning.Review == nil:
+		c.do(reviewPlan)
 	default:
 		c.do(adoptPlan)
 	}
@@ -230,10 +241,19 @@ func (c *conductor) stackLanded() bool {
 		c.phase = run.InReview
 	case c.FinalGate == nil || c.FinalGate.Commit != c.Stack.Landing:
 		c.want(run.Step{Call: run.Call{Stage: flow.FinalGate}, Base: c.Stack.Landing, Input: c.commands()})
-	case !c.FinalGate.Passed():
-		c.park(run.RedLanding, c.Stack.Landing.Short(), c.FinalGate.Failed().String())
 	default:
-		return true
+		return c.trunkProved()
 	}
 	return false
+}
+
+func (c *conductor) trunkProved() bool {
+	x := c.FinalExam()
+	gate := c.Examined(c.FinalGate, x)
+	if gate == nil {
+		c.examine(x)
+	} else if !gate.Passed() {
+		c.park(run.RedLanding, c.Stack.Landing.Short(), gate.Failed().String())
+	}
+	return gate != nil && gate.Passed()
 }

@@ -74,6 +74,13 @@ func (s *Session) resolve(ctx context.Context) error {
 	if err != nil {
 		return unlessGone(err)
 	}
+	for _, t := range r.Deferred { // a follow-up blocks nothing
+		if t.Ticket != 0 {
+			if err := unlessGone(s.Unblock(ctx, t.Ticket)); err != nil {
+				return err
+			}
+		}
+	}
 	resolution := run.Notice{On: issue.Number, Key: fmt.Sprintf("%s:resolution:%d", r.ID, r.Revivals), Body: report.Resolution(r, time.Now())}
 	if _, err := s.post(ctx, resolution); err != nil {
 		return err

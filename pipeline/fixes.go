@@ -58,13 +58,13 @@ func (s *Session) repairLayer(context.Context) error {
 // rejectFix takes back a fix that fails the gate, before anyone has seen it.
 func (s *Session) rejectFix(context.Context) error {
 	r, l := s.Run, redLayer(s.Run)
-	f := pendingFix(r, l)
+	f, gate := pendingFix(r, l), r.LayerGate(l)
 	r.Stack.Withdraw(f.Key())
 	if open := r.Stack.Open(); f.Kind == run.ForFindings && l != open[len(open)-1] {
 		raiseFix(r, f)
 		return nil
 	}
-	f.Fail("The gate failed with the fix.\n\n" + r.Gates[l.Tree].Failed().String())
+	f.Fail("The gate failed with the fix.\n\n" + gate.Failed().String())
 	f.Previous, f.Work, f.Base = stack.Revision{Base: f.Base, Head: f.Work.Commit}, nil, ""
 	return nil
 }

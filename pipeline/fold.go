@@ -70,9 +70,13 @@ func foldWork(r *run.Run, step run.Step, o run.Outcome) error {
 		}
 		return nil
 	}
-	course.Take(o.Work)
+	var t *run.Task
 	if r.Flow.Stage(step.Stage).Point == flow.EachTask {
-		t := r.Task(plan.ID(step.Subject))
+		if t = r.Task(plan.ID(step.Subject)); claimsInVain(r, t, o.Work) {
+			return errUnchanged
+		}
+	}
+	if course.Take(o.Work); t != nil {
 		t.BriefTokens = max(t.BriefTokens, o.BriefTokens)
 		if owners := trespassed(r, t, o.Work.Granted); len(owners) > 0 {
 			t.Count(step.Stage)
@@ -114,7 +118,7 @@ func foldFix(r *run.Run, step run.Step, o run.Outcome) error {
 	switch {
 	case o.Work.Blocked != "":
 		f.Failures, f.Failure = run.Tries, o.Work.Blocked
-	case o.Work.Commit == "" && f.Kind == run.ForGate:
+	case o.Work.Commit == "" && f.Kind == run.ForGate && !mendsProofs(r, f, o.Work):
 		return fmt.Errorf("the agent changed nothing, and the gate still fails\n\n%s", f.Points[0].Text)
 	case o.Work.Commit == "":
 		f.Work = o.Work
@@ -123,6 +127,12 @@ func foldFix(r *run.Run, step run.Step, o run.Outcome) error {
 		r.Stack.Add(r.Stack.Layer(f.Layer), fixTitle(r, f), stack.Change{Key: f.Key(), Commit: o.Work.Commit})
 	}
 	return nil
+}
+
+// mendsProofs reports whether work that changes no file may still turn its layer green, by naming other proofs. That is tried once for each head.
+func mendsProofs(r *run.Run, f *run.Fix, work *run.Work) bool {
+	return len(work.Claims) > 0 && r.Passed(r.Stack.Home(f.Layer).Tree) &&
+		!slices.ContainsFunc(r.Fixes, func(earlier *run.Fix) bool { return earlier != f && earlier.Kind == f.Kind && earlier.Base == f.Base })
 }
 
 func foldResolve(r *run.Run, step run.Step, o run.Outcome) error {

@@ -70,7 +70,7 @@ func (s *Session) retargetPulls(ctx context.Context) error {
 // pushLayers is the one place from which commits reach the forge.
 func (s *Session) pushLayers(ctx context.Context) error {
 	return s.withKeeper(ctx, func(k *stack.Keeper, ctx context.Context) error {
-		return k.Publish(ctx, k.Publishable(s.Run.Passed))
+		return k.Publish(ctx, k.Publishable(s.Run.Proven))
 	})
 }
 
@@ -114,7 +114,7 @@ func (s *Session) markLayers(ctx context.Context) error {
 		if !unmarked(r, l) {
 			continue
 		}
-		gate := r.Gates[l.Tree]
+		gate := r.LayerGate(l)
 		status := forge.Status{
 			Name: gateStatus, State: forge.StatusPassed, Description: report.GateLine(gate), URL: r.Issue.URL,
 			Summary: report.GateSummary(r, l), Findings: report.Findings(r, l),

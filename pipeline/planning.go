@@ -13,11 +13,15 @@ import (
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/report"
+	"wavestack/pipeline/rules"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
 )
 
 func (w *worker) judge(ctx context.Context) error {
+	if w.run.Extension != nil {
+		return w.scopeExtension(ctx)
+	}
 	var judgement agent.Weighing
 	var err error
 	if w.run.Flow.Stage(flow.Readiness).Advises {
@@ -38,7 +42,7 @@ func (w *worker) judge(ctx context.Context) error {
 	verdict := &run.Verdict{Question: w.step.Input, Gaps: judgement.Gaps, Advice: judgement.Advice}
 	if len(r.Spec.Document.Criteria) == 0 {
 		if r.Settings.Readiness == config.Infer {
-			verdict.Derived = slices.DeleteFunc(judgement.Derived, func(text string) bool { return strings.TrimSpace(text) == "" })
+			verdict.Derived = nonBlank(judgement.Derived)
 		}
 		if len(verdict.Derived) > run.MaxCriteria {
 			return &agent.Failure{Cause: fmt.Errorf("%d criteria were derived, and the limit is %d", len(verdict.Derived), run.MaxCriteria)}
@@ -55,7 +59,11 @@ func (w *worker) judge(ctx context.Context) error {
 }
 
 func foldVerdict(r *run.Run, _ run.Step, o run.Outcome) error {
-	r.Verdict = o.Verdict
+	if len(o.Verdict.Questions) > 0 {
+		r.Extension.Questions = o.Verdict.Questions
+	} else {
+		r.Verdict = o.Verdict
+	}
 	return nil
 }
 
@@ -73,7 +81,8 @@ func foldDraft(r *run.Run, step run.Step, o run.Outcome) error {
 			return err
 		}
 	}
-	if err := errors.Join(checkSize(r, len(leaves)), plan.CheckCoverage(leaves, idsOf(r.Unowned()), idsOf(r.Criteria()))); err != nil {
+	known := slices.DeleteFunc(r.Criteria(), r.Inherited)
+	if err := errors.Join(checkSize(r, leaves), plan.CheckCoverage(leaves, idsOf(r.Unowned()), idsOf(known))); err != nil {
 		return err
 	}
 	// The title goes into briefs, so the issue's own will do only if it is part of the spec. A stranger may have written it.
@@ -101,11 +110,11 @@ func foldProposal(r *run.Run, step run.Step, o run.Outcome) error {
 	return foldResult(r, step, o)
 }
 
-func checkSize(r *run.Run, leaves int) error {
-	if limit := r.Settings.Limits.Tasks; leaves > limit {
-		return fmt.Errorf("the plan has %d leaf tasks, and the limit is %d", leaves, limit)
+func checkSize(r *run.Run, leaves []plan.Leaf) error {
+	if limit := r.Settings.Limits.Tasks; len(leaves) > limit {
+		return fmt.Errorf("the plan has %d leaf tasks, and the limit is %d", len(leaves), limit)
 	}
-	return nil
+	return checkBounds(r.Extension, leaves)
 }
 
 func idsOf(criteria []spec.Criterion) []spec.CriterionID {
@@ -129,7 +138,7 @@ func foldSplit(r *run.Run, step run.Step, o run.Outcome) error {
 		return nil
 	}
 	tasks, err := plan.Split(draft.Tasks, draft.Task(plan.ID(step.Subject)), o.Parts)
-	if err = cmp.Or(err, checkSize(r, len(draft.Leaves())-1+len(o.Parts))); err == nil {
+	if err = cmp.Or(err, checkSize(r, (&run.Draft{Tasks: tasks}).Leaves())); err == nil {
 		draft.Tasks = tasks
 	}
 	return err
@@ -137,21 +146,26 @@ func foldSplit(r *run.Run, step run.Step, o run.Outcome) error {
 
 // adoptPlan turns the draft's leaves into tasks, in waves after those that are built.
 func (s *Session) adoptPlan(ctx context.Context) (err error) {
-	r := s.Run
-	leaves := r.Planning.Draft.Leaves()
+	r, draft := s.Run, s.Run.Planning.Draft
+	wire(draft, r.Planning.Review.Wires)
+	leaves := draft.Leaves()
 	var prefix plan.ID
 	if slices.ContainsFunc(leaves, func(leaf plan.Leaf) bool { return r.Task(leaf.ID) != nil }) {
 		prefix = plan.ID(fmt.Sprintf("r%d-", r.Spec.Version))
 	}
 	for _, leaf := range leaves {
+		wires := slices.DeleteFunc(slices.Clone(r.Planning.Review.Wires), func(w rules.Wire) bool { return w.Task != leaf.ID })
 		leaf.ID, leaf.Wave = prefix+leaf.ID, leaf.Wave+len(r.Waves)
 		for i := range leaf.Needs {
 			leaf.Needs[i] = prefix + leaf.Needs[i]
 		}
-		t := &run.Task{Leaf: leaf, Owns: r.CriteriaOf(leaf.Task)}
+		t := &run.Task{Leaf: leaf, Owns: r.CriteriaOf(leaf.Task), Wires: wires}
+		for _, c := range t.Owns {
+			r.Mark(c, draft.Showing(c.ID))
+		}
 		t.At, r.Tasks = r.Flow.Entry(flow.EachTask), append(r.Tasks, t)
 	}
-	r.Planning.Adopted = true
+	r.Planning.Adopted, r.Foreseen = true, append(r.Foreseen, draft.ChangedTests...)
 	r.Collisions, err = s.collisions(ctx)
 	return err
 }

@@ -148,7 +148,10 @@ func (s *Session) save(ctx context.Context) error {
 
 // namedCommits lists the commits that the run needs and that agents did not make. Theirs are kept with their outcomes.
 func namedCommits(r *run.Run) []git.ID {
-	commits := []git.ID{r.Start, r.Verifying.Base}
+	commits := []git.ID{r.Start, r.Origin, r.Verifying.Base}
+	for _, point := range r.UnpushedCheckpoints() {
+		commits = append(commits, point.Commit)
+	}
 	for _, step := range r.Running {
 		commits = append(commits, step.Base)
 	}

@@ -107,10 +107,13 @@ func (s *Session) setUp(ctx context.Context) error {
 	if !r.Started() || r.Planning.Draft == nil {
 		r.Start = cmp.Or(r.Stack.Tip(), r.Stack.Floor)
 	}
+	if !r.Started() || r.Origin == "" {
+		r.Origin = r.Start
+	}
 	r.Planning.At, r.Planning.Base = cmp.Or(r.Planning.At, r.Flow.Entry(flow.Planning)), r.Start
 	r.Stack.MergeOnly = settings.Restack == config.Merge
 	r.Settings, r.SetUp = settings, true
-	return nil
+	return s.readRules(ctx, now.branches[now.defaultBranch])
 }
 
 func (s snapshot) detect(ctx context.Context, trunk string, given config.Commands) (config.Commands, error) {

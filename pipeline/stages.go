@@ -25,7 +25,7 @@ var jobs = map[flow.Job]handler{
 	flow.Drafting:  {(*worker).draft, foldDraft},
 	flow.Composing: {(*worker).propose, foldProposal},
 	flow.Writing:   {(*worker).write, foldWork},
-	flow.Reviewing: {(*worker).review, foldResult},
+	flow.Reviewing: {(*worker).review, foldReview},
 	flow.Authoring: {(*worker).author, foldResult},
 	flow.Command:   {(*worker).command, foldResult},
 	flow.Red:       {(*worker).red, foldResult},
@@ -33,13 +33,15 @@ var jobs = map[flow.Job]handler{
 
 // ownSteps holds the steps that the bot orders in every flow.
 var ownSteps = map[flow.Name]handler{
-	flow.Split:     {(*worker).split, foldSplit},
-	flow.Fix:       {(*worker).fix, foldFix},
-	flow.Resolve:   {(*worker).resolve, foldResolve},
-	flow.TrunkGate: {(*worker).gate, foldGate},
-	flow.Gate:      {(*worker).gate, foldGate},
-	flow.FinalGate: {(*worker).gate, foldGate},
-	flow.Blame:     {(*worker).blame, foldBlame},
+	flow.Split:       {(*worker).split, foldSplit},
+	flow.Fix:         {(*worker).fix, foldFix},
+	flow.Resolve:     {(*worker).resolve, foldResolve},
+	flow.TrunkGate:   {(*worker).gate, foldGate},
+	flow.Gate:        {(*worker).gate, foldGate},
+	flow.FinalGate:   {(*worker).gate, foldGate},
+	flow.Blame:       {(*worker).blame, foldBlame},
+	flow.Proofs:      {(*worker).prove, foldSeen},
+	flow.TestChanges: {(*worker).consent, foldSeen},
 }
 
 func handlerOf(r *run.Run, step run.Step) handler {
@@ -56,14 +58,21 @@ const (
 )
 
 func (w *worker) review(ctx context.Context) error {
-	review, err := ask[agent.Review](ctx, w)
-	if len(review.Findings) > maxFindings {
-		return &agent.Failure{Cause: fmt.Errorf("there are %d findings: report at most the %d that matter most", len(review.Findings), maxFindings)}
+	if w.run.Flow.Stage(w.step.Stage).Verifies {
+		return w.verify(ctx)
 	}
-	for _, remark := range review.Findings {
+	review, err := ask[agent.Review](ctx, w)
+	return cmp.Or(err, w.takeFindings(review.Findings))
+}
+
+func (w *worker) takeFindings(remarks []run.Remark) error {
+	if len(remarks) > maxFindings {
+		return &agent.Failure{Cause: fmt.Errorf("there are %d findings: report at most the %d that matter most", len(remarks), maxFindings)}
+	}
+	for _, remark := range remarks {
 		w.outcome.Findings = append(w.outcome.Findings, run.Finding{Remark: remark, Stage: w.step.Stage})
 	}
-	return err
+	return nil
 }
 
 func (w *worker) author(ctx context.Context) error {

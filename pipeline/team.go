@@ -47,7 +47,9 @@ func (s *Session) assembleTeam(library *flow.Library, settings config.Repository
 	case strings.EqualFold(name, flow.Spec):
 		err = fmt.Errorf("the flow %s builds nothing: /spec runs it", flow.Spec)
 	default:
-		r.Flow, err = library.Flow(name)
+		if r.Flow, err = library.Flow(name); err == nil {
+			r.Flow.AppointVerifier()
+		}
 	}
 	if err != nil {
 		return fault{err}

@@ -15,11 +15,11 @@ import (
 // startVerifying puts the finished stack's course on the stack's tip.
 func (s *Session) startVerifying(context.Context) error {
 	r, v := s.Run, &s.Run.Verifying
-	v.At, v.Base, v.Floor, v.Work = cmp.Or(v.At, r.Flow.Entry(flow.FinishedStack)), r.Stack.Tip(), r.Stack.Floor, run.Work{}
+	v.At, v.Base, v.Floor, v.Work = cmp.Or(v.At, r.Flow.Entry(flow.FinishedStack)), r.Stack.Tip(), r.Stack.Floor, run.Work{Claims: v.Work.Claims}
 	if open := r.Stack.Open(); len(open) > 0 {
 		v.Work.Tree = open[len(open)-1].Tree
 	} else {
-		v.Floor = r.Start
+		v.Floor = r.Origin
 	}
 	return nil
 }

@@ -52,7 +52,9 @@ func (s *Session) mergeWave(ctx context.Context) error {
 	}
 	wave.Merges, wave.At = merges, r.Flow.Entry(flow.EachWave)
 	wave.Work = run.Work{Commit: wave.Whole().Commit, Tree: wave.Whole().Tree}
-	wave.Work.Lines, err = repo.ChangedLines(ctx, wave.Base, wave.Head())
+	if wave.Work.Lines, err = repo.ChangedLines(ctx, wave.Base, wave.Head()); err == nil {
+		wave.Work.Tampering, err = tampering(ctx, repo, r, wave.Base, wave.Head())
+	}
 	return err
 }
 
@@ -108,7 +110,7 @@ func (s *Session) stackWave(ctx context.Context) error {
 		layer = r.Stack.Push(title)
 	}
 	layer.Waves, wave.Built = append(layer.Waves, wave.Number), true
-	r.Stack.Add(layer, title, stack.Change{Key: stack.ChangeKey(fmt.Sprint("wave-", wave.Number)), Commit: commit})
+	r.Stack.Add(layer, title, stack.Change{Key: wave.Key(), Commit: commit})
 	return nil
 }
 

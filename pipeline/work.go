@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"wavestack/internal/git"
 	"wavestack/pipeline/agent"
@@ -59,6 +60,11 @@ func (w *worker) resolve(ctx context.Context) error {
 	if err := w.change(ctx, "Resolve a conflict", files); err != nil || w.outcome.Work.Blocked != "" {
 		return err
 	}
+	for _, item := range w.outcome.Work.Tampering {
+		if !slices.Contains(files, item.Path) {
+			return &agent.Failure{Cause: fmt.Errorf("%s is not in conflict, and must stay as it is: %s", item.Path, item.Message)}
+		}
+	}
 	for _, file := range files {
 		content, _ := w.source.Git.ReadFile(ctx, cmp.Or(w.outcome.Work.Commit, w.step.Base), file, 64<<20) // a file that is gone has none
 		if conflictMarker.Match(content) {
@@ -100,8 +106,11 @@ func (w *worker) change(ctx context.Context, title string, files []string) error
 	if said.Status == agent.Blocked {
 		work.Blocked = cmp.Or(said.Summary, "The agent gave no reason.")
 	}
-	if failure != nil || work.Blocked != "" || work.Commit == "" {
+	if failure != nil || work.Blocked != "" {
 		return failure
+	}
+	if err := cmp.Or(w.takeClaims(work, said), w.inspect(ctx, work)); err != nil || work.Commit == "" {
+		return err
 	}
 	scope := gate.Scope{Files: files, Reasons: said.ExtraFiles, Unprotected: w.Settings.AllowedPaths}
 	work.Granted, err = scope.Check(ctx, repo, base, work.Commit)

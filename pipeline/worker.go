@@ -89,6 +89,8 @@ func (w *worker) brief(ctx context.Context) (agent.Brief, error) {
 	} else if w.step.Stage == flow.Fix {
 		f := r.Fix(w.step.Subject)
 		change, previous = r.Stack.Home(f.Layer).Proposed, f.Previous
+	} else if w.step.Stage == flow.TestChanges {
+		change = stack.Revision{Base: w.unseen().Base, Head: w.step.Base}
 	}
 	var err error
 	patch := func(of stack.Revision) (text []byte) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -87,6 +88,36 @@ func (k *Keeper) Publish(ctx context.Context, layers []*Layer) error {
 // keepTip saves the tip of a branch that is about to be rewritten or deleted.
 func keepTip(l *Layer) git.Update {
 	return git.Update{Ref: fmt.Sprintf("refs/wavestack/%s/%s", l.Branch, l.Remote), New: l.Remote}
+}
+
+// Mark is a note on a commit that the forge has. It becomes a ref that is never moved.
+type Mark struct {
+	Name string
+	On   git.ID
+	At   time.Time
+	Note string
+	// Tag also gives the commit a tag of that name.
+	Tag string
+}
+
+// Record pushes each mark as a commit that changes no file. Pushing one again does nothing.
+func (k *Keeper) Record(ctx context.Context, marks []Mark) error {
+	var updates []git.Update
+	for _, mark := range marks {
+		tree, err := k.Git.Tree(ctx, mark.On)
+		if err != nil {
+			return err
+		}
+		bot := k.committer(mark.At)
+		commit, err := k.Git.Write(ctx, git.Commit{Tree: tree, Parents: []git.ID{mark.On}, Author: bot, Committer: bot, Message: mark.Note})
+		if err != nil {
+			return err
+		}
+		if updates = append(updates, git.Update{Ref: "refs/wavestack/" + mark.Name, New: commit}); mark.Tag != "" {
+			updates = append(updates, git.Update{Ref: "refs/tags/" + mark.Tag, New: mark.On})
+		}
+	}
+	return k.Git.Push(ctx, k.Remote, updates)
 }
 
 // Prunable lists the retired layers whose branches can go: nothing stands on them any more.

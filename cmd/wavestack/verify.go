@@ -117,7 +117,7 @@ func (o verifyOptions) repeat(ctx context.Context, export proof.Export) ([]proof
 	if source.Sandbox, err = o.newSandbox(ctx, filepath.Join(work, "boxes")); err != nil {
 		return nil, err
 	}
-	return gate.Prover{Source: source, Commands: config.Commands{Setup: export.Setup, Test: export.Test}}.Repeat(ctx, export.Proofs)
+	return gate.NewProver(source, config.Commands{Setup: export.Setup, Test: export.Test}).Prove(ctx, export.Proofs)
 }
 
 // takeCommits also moves the proofs to the commit that was asked for.

@@ -78,6 +78,11 @@ func (r *repo) Close(ctx context.Context, n forge.Number) error {
 	return explain("close "+n.String(), resp, err)
 }
 
+func (r *repo) Reopen(ctx context.Context, n forge.Number) error {
+	_, resp, err := r.api(ctx).EditIssue(r.owner, r.name, int64(n), sdk.EditIssueOption{State: new(sdk.StateOpen)})
+	return explain("reopen "+n.String(), resp, err)
+}
+
 // Parent finds none, because Gitea has no sub-issues.
 func (r *repo) Parent(context.Context, forge.Number) (forge.Issue, error) { return forge.Issue{}, nil }
 

@@ -15,6 +15,12 @@ func pullOf(pull *sdk.PullRequest) forge.Pull {
 	if pull.Base != nil {
 		converted.Base = pull.Base.Name
 	}
+	if pull.Poster != nil {
+		converted.Author = forge.Login(pull.Poster.UserName)
+	}
+	if pull.MergedBy != nil {
+		converted.MergedBy = forge.Login(pull.MergedBy.UserName)
+	}
 	switch {
 	case pull.HasMerged && pull.MergedCommitID != nil:
 		converted.State, converted.MergeCommit = forge.PullMerged, git.ID(*pull.MergedCommitID)

@@ -99,3 +99,8 @@ func (r *repo) Close(ctx context.Context, n forge.Number) error {
 	}
 	return explain("close "+n.String(), err)
 }
+
+func (r *repo) Reopen(ctx context.Context, n forge.Number) error {
+	_, _, err := r.api.Issues.Edit(ctx, r.owner, r.name, int(n), &sdk.IssueRequest{State: new("open")})
+	return explain("reopen "+n.String(), err)
+}

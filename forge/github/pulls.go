@@ -21,6 +21,7 @@ type pullRequest struct {
 func pullOf(pull *pullRequest) forge.Pull {
 	converted := forge.Pull{
 		Number: forge.Number(pull.GetNumber()), URL: pull.GetHTMLURL(), State: forge.PullOpen, Base: pull.Base.GetRef(), Stacked: pull.Stack != nil,
+		Author: forge.Login(pull.User.GetLogin()), MergedBy: forge.Login(pull.MergedBy.GetLogin()),
 	}
 	switch {
 	case pull.GetMerged(): // until then, merge_commit_sha names a trial merge

@@ -8,7 +8,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"wavestack/pipeline/plan"
+	"wavestack/pipeline/proof"
 	"wavestack/pipeline/run"
+	"wavestack/pipeline/spec"
 )
 
 // Judgement is the answer in the readiness stage.
@@ -27,6 +29,34 @@ type Weighing struct {
 // Review is the answer of a read-only role that judges work.
 type Review struct {
 	Findings []run.Remark `json:"findings"`
+}
+
+// Verification is the answer of the review that rules on the criteria.
+type Verification struct {
+	Review
+	Criteria []run.Opinion `json:"criteria"`
+}
+
+// Consents is a reviewer's answer on changes to existing tests.
+type Consents struct {
+	Files []Consent `json:"files"`
+}
+
+// Consent is a ruling on the changes to one file.
+type Consent struct {
+	Number   int    `json:"file" jsonschema:"the file's number in the brief"`
+	Required bool   `json:"required" jsonschema:"whether the spec requires all of these changes"`
+	Reason   string `json:"reason" jsonschema:"one sentence"`
+}
+
+// Inquiry is the answer of an agent that scopes an extension, if it must ask first. Addition is the answer after that.
+type Inquiry struct {
+	Questions []string `json:"questions" jsonschema:"two or three"`
+}
+
+// Addition holds an extension's new criteria.
+type Addition struct {
+	Criteria []string `json:"new_criteria"`
 }
 
 // Document is the answer of a read-only role that produces an artifact.
@@ -50,11 +80,19 @@ const (
 
 // Report is the answer in the stages that change files.
 type Report struct {
-	Status      Status       `json:"status"`
-	Summary     string       `json:"summary" jsonschema:"in a sentence or two, what you did, or what you need from a person"`
-	Assumptions []string     `json:"assumptions,omitempty" jsonschema:"what you decided where the spec was silent"`
-	ExtraFiles  []run.Grant  `json:"extra_files,omitempty" jsonschema:"each file outside your scope that you changed, and why"`
-	Answers     []run.Answer `json:"answers,omitempty" jsonschema:"one for each numbered point, if the brief has any"`
+	Status      Status        `json:"status"`
+	Summary     string        `json:"summary" jsonschema:"in a sentence or two, what you did, or what you need from a person"`
+	Assumptions []string      `json:"assumptions,omitempty" jsonschema:"what you decided where the spec was silent"`
+	ExtraFiles  []run.Grant   `json:"extra_files,omitempty" jsonschema:"each file outside your scope that you changed, and why"`
+	Answers     []run.Answer  `json:"answers,omitempty" jsonschema:"one for each numbered point, if the brief has any"`
+	Proofs      []proof.Claim `json:"proofs,omitempty" jsonschema:"one for each criterion that the brief says needs a proof"`
+	Narrowed    []Shortfall   `json:"narrowed,omitempty" jsonschema:"each criterion that you did not deliver in full"`
+}
+
+// Shortfall is a criterion that an agent has dropped or cut down.
+type Shortfall struct {
+	Criterion spec.CriterionID `json:"criterion"`
+	How       string           `json:"how" jsonschema:"what is missing, and why"`
 }
 
 // maxAnswer bounds what one answer can add to a run's state and to comments.
@@ -68,6 +106,7 @@ type schema struct {
 var enums = map[reflect.Type]*jsonschema.Schema{
 	reflect.TypeFor[Status]():         enum(Done, Blocked),
 	reflect.TypeFor[run.Severity]():   enum(run.Blocker, run.Warning, run.Suggestion),
+	reflect.TypeFor[run.Fulfilment](): enum(run.Met, run.Unmet, run.MetInPart),
 	reflect.TypeFor[run.Stance]():     enum(run.Approves, run.NeedsAdjustments, run.Rejects),
 	reflect.TypeFor[run.ChangeType](): enum("feat", "fix", "docs", "refactor", "perf", "test", "build", "ci", "chore"),
 }

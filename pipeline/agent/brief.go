@@ -13,6 +13,7 @@ import (
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
+	"wavestack/pipeline/tamper"
 )
 
 //go:embed prompts/*.md
@@ -20,6 +21,7 @@ var promptFiles embed.FS
 
 var prompts = template.Must(template.New("").Funcs(template.FuncMap{
 	"fence": markdown.Fence, "indent": markdown.Indent, "numbered": numbered, "join": strings.Join, "inc": func(n int) int { return n + 1 },
+	"code": markdown.Code, "tampering": tampering,
 }).ParseFS(promptFiles, "prompts/*.md"))
 
 // Brief is what the prompt for one step is filled in from.
@@ -61,7 +63,7 @@ func (b *Brief) Writes() bool {
 	if stage := b.Stage(); stage != nil {
 		return stage.Job == flow.Writing && b.Role().Access == flow.Writes
 	}
-	return b.Step.Stage != flow.Split
+	return b.Step.Stage == flow.Fix || b.Step.Stage == flow.Resolve
 }
 
 // BeforeRed reports whether the tests are meant to fail after this stage.
@@ -104,6 +106,25 @@ func (b *Brief) Item() string {
 	return b.Stage().Items(b.Artifact(b.Work(), b.Stage().ForEach))[b.Step.Item-1]
 }
 
+// Demands lists the criteria whose proofs the agent is told of.
+func (b *Brief) Demands() []run.Demand { return b.Briefed(b.Step) }
+
+// TamperedFiles lists the changes to tests that a reviewer is to rule on.
+func (b *Brief) TamperedFiles() [][]tamper.Item {
+	return tamper.ByFile(b.Unseen(b.Exam(b.Step.Subject)).Tampering)
+}
+
+// Feedback lists what maintainers asked for in the fixes that are on their way to the forge.
+func (b *Brief) Feedback() []run.Point {
+	var points []run.Point
+	for _, f := range b.Fixes {
+		if f.Kind == run.ForFeedback && !f.Answered {
+			points = append(points, f.Points...)
+		}
+	}
+	return points
+}
+
 // Tried is what went wrong the last time.
 func (b *Brief) Tried() string {
 	switch stage := b.Stage(); {
@@ -130,7 +151,9 @@ func (b *Brief) write(box Box, schema string) (text string, err error) {
 	b.PreviousPath, b.DiffPath = give("previous.patch", b.Previous), give("change.patch", b.Diff)
 	name := string(b.Step.Stage)
 	if stage := b.Stage(); stage != nil {
-		name = string(stage.Job)
+		if name = string(stage.Job); stage.Job == flow.Judging && b.Extension != nil {
+			name = "extend"
+		}
 		for _, artifact := range slices.Concat(stage.Includes, stage.Offered, stage.Names) {
 			handoff := Handoff{Name: artifact, From: b.Flow.Producer(artifact).Name, Text: b.Artifact(b.Work(), artifact)}
 			if slices.Contains(stage.Names, artifact) {
@@ -167,6 +190,14 @@ func fill[Data any](name string, data Data) (string, error) {
 func Design(draft *run.Draft) string {
 	text, _ := fill("design", draft) // the golden tests show that the template fits
 	return strings.TrimSpace(text)
+}
+
+func tampering(file []tamper.Item) string {
+	var lines []string
+	for _, item := range file {
+		lines = append(lines, fmt.Sprintf("%s:%d: %s", item.Path, item.Line, item.Message))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // numbered shows line numbers, so that a gap can name its line.

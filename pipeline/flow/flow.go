@@ -51,9 +51,14 @@ const (
 	Gate      Name = "gate"
 	Blame     Name = "blame"
 	FinalGate Name = "final-gate"
+	// Proofs runs an exam's proofs and rules, and TestChanges asks a reviewer about its tampering.
+	Proofs      Name = "proofs"
+	TestChanges Name = "test-changes"
+	// Verdicts is the verifier of a flow that has no QA.
+	Verdicts Name = "verdicts"
 )
 
-var reserved = []Name{Done, Escalate, Split, Fix, Resolve, TrunkGate, Gate, Blame, FinalGate}
+var reserved = []Name{Done, Escalate, Split, Fix, Resolve, TrunkGate, Gate, Blame, FinalGate, Proofs, TestChanges, Verdicts}
 
 // Artifact names a text that one stage produces for later ones.
 type Artifact string
@@ -126,6 +131,9 @@ type Stage struct {
 	Charged Name `json:"charged,omitempty" yaml:"-"`
 	// Offered holds what the stages before produce and nobody requires. It is included if it is there.
 	Offered []Artifact `json:"offered,omitempty" yaml:"-"`
+	// Verifies is set on the review that rules on each criterion, and Added if the flow did not have it.
+	Verifies bool `json:"verifies,omitempty" yaml:"-"`
+	Added    bool `json:"added,omitempty" yaml:"-"`
 }
 
 // requires lists the artifacts without which the stage cannot run.
@@ -200,7 +208,7 @@ func (f *Flow) FirstWriter() Name {
 func (f *Flow) Position(name Name) (n, of int) {
 	for _, point := range Points {
 		for _, s := range f.path(f.Entry(point)) {
-			if s.Role == "" {
+			if s.Role == "" || s.Added {
 				continue
 			}
 			of++
@@ -226,7 +234,7 @@ func (f *Flow) LeftOut() []string {
 		{"the advisor", func(s *Stage) bool { return s.Advises }},
 		{"code review", reviews("code-reviewer")},
 		{"security review", reviews("security-reviewer")},
-		{"QA", func(s *Stage) bool { return s.Role == "qa" }},
+		{"QA", func(s *Stage) bool { return s.Role == QA && !s.Added }},
 	} {
 		if f.find(safeguard.is) == nil {
 			missing = append(missing, safeguard.name)

@@ -1,11 +1,11 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,104 +13,79 @@ import (
 	"wavestack/internal/git"
 	"wavestack/pipeline/checkout"
 	"wavestack/pipeline/proof"
-	"wavestack/pipeline/spec"
 )
 
-// Prover tries claims. Its methods return evidence in the order of their
-// input. A claim that does not hold is evidence too, and no error.
+// parallelProofs is how many sandboxes one Prover has at work.
+const parallelProofs = 2
+
+// Prover tries claims. One that does not hold is evidence too, and no error.
 type Prover struct {
-	Source   checkout.Source
-	Commands config.Commands
-	// Parallel is how many sandboxes work at once. The default is 2.
-	Parallel int
+	git    *git.Repo
+	suite  string
+	trials *trials
 }
 
-// Prove tries each claim on commit, and then on base with only its tests added.
-// The criteria in kept need only pass on commit.
-func (p Prover) Prove(ctx context.Context, base, commit git.ID, claims []proof.Claim, kept []spec.CriterionID) ([]proof.Evidence, error) {
-	evidence := make([]proof.Evidence, len(claims))
-	for i, claim := range claims {
-		evidence[i] = proof.Evidence{Claim: claim, Kept: slices.Contains(kept, claim.Criterion), Base: base}
+// NewProver returns a Prover that runs no command twice on one commit, unless it failed where it should pass.
+func NewProver(source checkout.Source, commands config.Commands) *Prover {
+	return &Prover{source.Git, commands.Test, &trials{source: source, setup: commands.Setup, started: map[trial]func() (proof.Outcome, error){}}}
+}
+
+// Recall spares the run without the change for as long as a proof's tests stay as they were.
+func (p *Prover) Recall(e proof.Evidence) {
+	if e.Verdict.Holds() && !e.Kept {
+		p.trials.started[trial{commit: e.Without.Commit, command: e.Command}] = func() (proof.Outcome, error) { return e.Without, nil }
 	}
-	return p.Renew(ctx, evidence, commit)
 }
 
-// Renew tries earlier evidence on a newer commit. The run without the change is
-// repeated only if the tests have changed, since they may no longer be able to fail.
-func (p Prover) Renew(ctx context.Context, evidence []proof.Evidence, commit git.ID) ([]proof.Evidence, error) {
-	evidence = slices.Clone(evidence)
-	for i := range evidence {
-		evidence[i].Commit = commit
-	}
-	return p.tryAll(ctx, evidence)
-}
-
-// Repeat runs both sides again, on the commits that the evidence names, and trusts none of its results.
-func (p Prover) Repeat(ctx context.Context, evidence []proof.Evidence) ([]proof.Evidence, error) {
-	evidence = slices.Clone(evidence)
-	for i := range evidence {
-		evidence[i].Without = proof.Outcome{}
-	}
-	return p.tryAll(ctx, evidence)
-}
-
-func (p Prover) tryAll(ctx context.Context, evidence []proof.Evidence) ([]proof.Evidence, error) {
+// Prove tries each claim on its Commit, and then on its Base with only its tests added. It trusts no result that it is given.
+func (p *Prover) Prove(ctx context.Context, claims []proof.Evidence) ([]proof.Evidence, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(cmp.Or(p.Parallel, 2))
-	runs := &trials{source: p.Source, setup: p.Commands.Setup}
-	for i := range evidence {
-		group.Go(func() error { return p.try(ctx, runs, &evidence[i]) })
+	group.SetLimit(parallelProofs)
+	evidence := make([]proof.Evidence, len(claims))
+	for i, e := range claims {
+		evidence[i] = proof.Evidence{Claim: e.Claim, Kept: e.Kept, Base: e.Base, Commit: e.Commit}
+		group.Go(func() error { return p.try(ctx, &evidence[i]) })
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return evidence, nil
+	return evidence, group.Wait()
 }
 
-func (p Prover) try(ctx context.Context, runs *trials, e *proof.Evidence) error {
-	head, err := p.Source.Git.Snapshot(ctx, e.Commit)
+func (p *Prover) try(ctx context.Context, e *proof.Evidence) error {
+	head, err := p.git.Snapshot(ctx, e.Commit)
 	if err != nil {
 		return err
 	}
 	cited, err := p.cite(ctx, *e, head)
-	if err != nil {
-		return err
+	if err == nil && e.Fault(cited) == "" {
+		e.With, err = p.trials.outcome(ctx, trial{commit: e.Commit, command: e.Command})
 	}
-	earlier := e.Without
-	e.With, e.Without = proof.Outcome{}, proof.Outcome{}
-	if e.Fault(cited) == "" {
-		if e.With, err = runs.outcome(ctx, e.Commit, e.Command); err != nil {
-			return err
+	if err == nil && e.With.Result == proof.Failed { // as a red gate is, in case the test is flaky
+		e.With, err = p.trials.outcome(ctx, trial{commit: e.Commit, command: e.Command, again: true})
+	}
+	if err == nil && e.With.Result == proof.Passed && !e.Kept {
+		var tests git.ID
+		if tests, err = p.testsAlone(ctx, e.Base, head, cited); err == nil {
+			e.Without, err = p.trials.outcome(ctx, trial{commit: tests, command: e.Command})
 		}
 	}
-	if e.With.Result == proof.Passed && !e.Kept {
-		tests, err := p.testsAlone(ctx, e.Base, head, cited)
-		if err != nil {
-			return err
-		}
-		if e.Without = earlier; earlier.Commit != tests {
-			if e.Without, err = runs.outcome(ctx, tests, e.Command); err != nil {
-				return err
-			}
-		}
+	if e.Verdict, e.Reason = e.Judge(cited, p.suite); e.Verdict.Holds() {
+		e.Without.Output = ""
 	}
-	e.Verdict, e.Reason = e.Judge(cited, p.Commands.Test)
-	return nil
+	return err
 }
 
 // testsAlone makes the commit that has a claim's tests, and not the change.
-func (p Prover) testsAlone(ctx context.Context, base git.ID, head *git.Snapshot, cited proof.Cited) (git.ID, error) {
-	changes, err := p.Source.Git.Changes(ctx, base, head.Commit)
+func (p *Prover) testsAlone(ctx context.Context, base git.ID, head *git.Snapshot, cited proof.Cited) (git.ID, error) {
+	changes, err := p.git.Changes(ctx, base, head.Commit)
 	if err != nil {
 		return "", err
 	}
-	return p.Source.Git.Graft(ctx, base, head, cited.Carried(changes))
+	return p.git.Graft(ctx, base, head, cited.Carried(changes))
 }
 
-func (p Prover) cite(ctx context.Context, e proof.Evidence, head *git.Snapshot) (proof.Cited, error) {
+func (p *Prover) cite(ctx context.Context, e proof.Evidence, head *git.Snapshot) (proof.Cited, error) {
 	cited := e.Cite(head.Paths())
 	for _, file := range cited.Sources {
-		content, err := readIfText(ctx, p.Source.Git, e.Commit, file)
+		content, err := ReadText(ctx, p.git, e.Commit, file)
 		if err != nil {
 			return cited, err
 		}
@@ -119,7 +94,7 @@ func (p Prover) cite(ctx context.Context, e proof.Evidence, head *git.Snapshot) 
 		}
 	}
 	var err error
-	cited.Stubs, err = Stubs(ctx, p.Source.Git, e.Base, e.Commit, slices.Concat(cited.Tests, cited.Sources))
+	cited.Stubs, err = Stubs(ctx, p.git, e.Base, e.Commit, slices.Concat(cited.Tests, cited.Sources))
 	return cited, err
 }
 
@@ -127,11 +102,11 @@ func (p Prover) cite(ctx context.Context, e proof.Evidence, head *git.Snapshot) 
 func Stubs(ctx context.Context, repo *git.Repo, base, commit git.ID, files []string) ([]proof.Stub, error) {
 	var stubs []proof.Stub
 	for _, file := range files {
-		before, err := readIfText(ctx, repo, base, file)
+		before, err := ReadText(ctx, repo, base, file)
 		if err != nil {
 			return nil, err
 		}
-		after, err := readIfText(ctx, repo, commit, file)
+		after, err := ReadText(ctx, repo, commit, file)
 		if err != nil {
 			return nil, err
 		}
@@ -140,8 +115,11 @@ func Stubs(ctx context.Context, repo *git.Repo, base, commit git.ID, files []str
 	return stubs, nil
 }
 
-// readIfText gives nothing for a file that is missing, or too large to be written by hand.
-func readIfText(ctx context.Context, repo *git.Repo, commit git.ID, file string) ([]byte, error) {
+// ReadText gives nothing for a file that is missing, or too large to be written by hand.
+func ReadText(ctx context.Context, repo *git.Repo, commit git.ID, file string) ([]byte, error) {
+	if !fs.ValidPath(file) || file == "." || strings.ContainsAny(file, "\x00\n") { // a model may have named it
+		return nil, nil
+	}
 	content, err := repo.ReadFile(ctx, commit, file, 4<<20)
 	if _, large := errors.AsType[*git.TooLargeError](err); large || errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

@@ -78,9 +78,7 @@ func (s Scope) Check(ctx context.Context, repo *git.Repo, base, commit git.ID) (
 	}
 	var granted []run.Grant
 	for _, change := range outside {
-		i := slices.IndexFunc(s.Reasons, func(g run.Grant) bool {
-			return strings.TrimSpace(g.Reason) != "" && plan.Covers([]string{g.Path}, change.Path)
-		})
+		i := slices.IndexFunc(s.Reasons, func(g run.Grant) bool { return g.Covers(change.Path) })
 		if i < 0 {
 			refusal.Unexplained = append(refusal.Unexplained, change.Path)
 		} else {

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"io/fs"
 
-	"wavestack/config"
 	"wavestack/internal/git"
 	"wavestack/pipeline/tamper"
 )
 
 // Tampering lists what the change from base to commit does to existing tests, and to the files that the commands run on.
-func Tampering(ctx context.Context, repo *git.Repo, base, commit git.ID, commands config.Commands) ([]tamper.Item, error) {
+func Tampering(ctx context.Context, repo *git.Repo, base, commit git.ID, commands []string) ([]tamper.Item, error) {
 	read := func(version git.ID, file string) (string, error) {
 		content, err := repo.ReadFile(ctx, version, file, 4<<20)
 		// What cannot be compared must count as changed, so it reads differently in each version.
@@ -25,7 +24,7 @@ func Tampering(ctx context.Context, repo *git.Repo, base, commit git.ID, command
 		return nil, err
 	}
 	before := tamper.Base{Paths: snapshot.Paths()}
-	before.Scripts, err = tamper.Scripts([]string{commands.Setup, commands.Test, commands.Lint}, before.Paths,
+	before.Scripts, err = tamper.Scripts(commands, before.Paths,
 		func(file string) (string, error) { return read(base, file) })
 	if err != nil {
 		return nil, err

@@ -3,8 +3,6 @@ package gate
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os/exec"
 	"strings"
 	"sync"
@@ -21,7 +19,7 @@ const (
 	maxKept = 2 << 10
 
 	// verboseGo makes go test name each test. Otherwise it prints "ok" even if all were skipped.
-	verboseGo = `export GOFLAGS="$(go env GOFLAGS 2>/dev/null) -test.v"; `
+	verboseGo = `[ ! -f go.mod ] && [ ! -f go.work ] || export GOFLAGS="${GOFLAGS-} -test.v"; `
 	// newReports prints the JUnit XML that is newer than the file $1.
 	newReports = `find . -name node_modules -prune -o -type f -name '*.xml' -newer "$1" -exec grep -q '<testsuite' {} \; -exec cat {} +`
 )
@@ -41,70 +39,79 @@ type trials struct {
 type trial struct {
 	commit  git.ID
 	command string
+	// again sets a second run apart from the first.
+	again bool
 }
 
-func (t *trials) outcome(ctx context.Context, commit git.ID, command string) (proof.Outcome, error) {
-	key := trial{commit, strings.TrimSpace(command)}
+func (t *trials) outcome(ctx context.Context, key trial) (proof.Outcome, error) {
 	t.mutex.Lock()
-	if t.started == nil {
-		t.started = map[trial]func() (proof.Outcome, error){}
-	}
 	if t.started[key] == nil {
-		t.started[key] = sync.OnceValues(func() (proof.Outcome, error) { return t.run(ctx, key) })
+		t.started[key] = sync.OnceValues(func() (proof.Outcome, error) { return t.read(ctx, key) })
 	}
 	wait := t.started[key]
 	t.mutex.Unlock()
-	outcome, err := wait()
-	outcome.Commit = commit
+	return wait()
+}
+
+func (t *trials) read(ctx context.Context, key trial) (proof.Outcome, error) {
+	ran, err := t.execute(ctx, key.commit, verboseGo+key.command)
+	outcome := proof.Outcome{Result: ran.cutShort}
+	if ran.cutShort == "" {
+		outcome = proof.Read(ran.output+"\n"+ran.reports, ran.failure == "")
+	}
+	if outcome.Commit = key.commit; outcome.Result != proof.Passed {
+		outcome.Output = ending(ran.output)
+	}
 	return outcome, err
 }
 
-func (t *trials) run(ctx context.Context, key trial) (proof.Outcome, error) {
-	clone, err := t.source.Open(ctx, key.commit)
+// execution is one run of a script.
+type execution struct {
+	// failure says how it failed, and cutShort is set if it never came to its own end.
+	failure  string
+	cutShort proof.Result
+	// reports holds the JUnit XML that it wrote to files.
+	output, reports string
+}
+
+// execute runs the set-up command and then a script, in a clean checkout.
+func (t *trials) execute(ctx context.Context, commit git.ID, script string) (ran execution, err error) {
+	clone, err := t.source.Open(ctx, commit)
 	if err != nil {
-		return proof.Outcome{}, err
+		return ran, err
 	}
 	defer clone.Remove()
 	if t.setup != "" {
 		if check, err := clone.Check(ctx, t.setup); err != nil || check.Failure != "" {
-			return proof.Outcome{Result: proof.NoSetup, Output: ending(check.Output)}, err
+			return execution{failure: "the set-up failed", cutShort: proof.NoSetup, output: check.Output}, err
 		}
 	}
 	start, err := clone.Give("start", nil)
 	if err != nil {
-		return proof.Outcome{}, err
+		return ran, err
 	}
-	script := key.command
-	if strings.Contains(script, "go test") {
-		script = verboseGo + script
+	if ran, err = t.shell(ctx, clone, script); err != nil || ran.cutShort != "" {
+		return ran, err
 	}
-	output, reports := &sandbox.Tail{Limit: maxRead}, &sandbox.Tail{Limit: maxRead}
-	succeeded, err := t.shell(ctx, clone, output, script)
-	if err == nil {
-		_, err = t.shell(ctx, clone, reports, newReports, start)
-	}
-	if errors.Is(err, errTooSlow) {
-		return proof.Outcome{Result: proof.TimedOut, Output: ending(output.String())}, ctx.Err()
-	}
-	if err != nil {
-		return proof.Outcome{}, fmt.Errorf("run %q: %w", key.command, err)
-	}
-	outcome := proof.Read(output.String()+"\n"+reports.String(), succeeded)
-	if outcome.Result != proof.Passed {
-		outcome.Output = ending(output.String())
-	}
-	return outcome, nil
+	found, err := t.shell(ctx, clone, newReports, start)
+	ran.reports = found.output
+	return ran, err
 }
 
-// shell is Checkout.Check, but keeps the output of a command that passes too.
-func (t *trials) shell(ctx context.Context, clone *checkout.Checkout, output io.Writer, script string, args ...string) (succeeded bool, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, t.source.Timeout, errTooSlow)
+// shell is Checkout.Check, but keeps enough of the output to count tests in, and that of a command that passes too.
+func (t *trials) shell(ctx context.Context, clone *checkout.Checkout, script string, args ...string) (execution, error) {
+	limited, cancel := context.WithTimeoutCause(ctx, t.source.Timeout, errTooSlow)
 	defer cancel()
-	err = clone.Run(ctx, sandbox.Command{Args: append([]string{"sh", "-ec", script, "sh"}, args...), Stdout: output, Stderr: output, Network: true})
-	if _, failed := errors.AsType[*exec.ExitError](err); failed {
-		return false, nil
+	output := &sandbox.Tail{Limit: maxRead}
+	err := clone.Run(limited, sandbox.Command{Args: append([]string{"sh", "-ec", script, "sh"}, args...), Stdout: output, Stderr: output, Network: true})
+	ran := execution{output: output.String()}
+	if errors.Is(err, errTooSlow) {
+		ran.cutShort = proof.TimedOut
+	} else if _, failed := errors.AsType[*exec.ExitError](err); !failed {
+		return ran, err
 	}
-	return err == nil, err
+	ran.failure = err.Error()
+	return ran, ctx.Err()
 }
 
 func ending(output string) string {

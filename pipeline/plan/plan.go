@@ -74,6 +74,14 @@ type Leaf struct {
 	Wave      int  `json:"wave"`
 }
 
+// Phase is the top-level task that the leaf is part of, or else the leaf itself.
+func (l Leaf) Phase() ID {
+	if n := len(l.Ancestors); n > 0 {
+		return l.Ancestors[n-1]
+	}
+	return l.ID
+}
+
 // Size classes a plan by its number of leaves.
 type Size string
 

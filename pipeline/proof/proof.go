@@ -7,9 +7,12 @@
 package proof
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"wavestack/internal/git"
+	"wavestack/internal/markdown"
 	"wavestack/pipeline/spec"
 )
 
@@ -34,6 +37,11 @@ type Evidence struct {
 	Verdict Verdict `json:"verdict"`
 	// Reason is one sentence on why the verdict is Weak or Refused.
 	Reason string `json:"reason,omitempty"`
+}
+
+// Refusal says why the evidence does not hold, with the output that shows it.
+func (e Evidence) Refusal() string {
+	return strings.TrimSpace(fmt.Sprintf("The proof of %s, %s, was refused. %s\n%s", e.Criterion, markdown.Code(e.Command), e.Reason, cmp.Or(e.With.Output, e.Without.Output)))
 }
 
 // Verdict says how much a claim showed.

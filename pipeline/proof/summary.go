@@ -10,13 +10,13 @@ import (
 var (
 	// numberFirst is "3 passed, 1 skipped".
 	numberFirst = regexp.MustCompile(`(?m)` + strings.Join([]string{
-		`^=* ?\d+ \w+(, \d+ \w+)* in [\d.]+s.*`,                      // pytest
-		`^Tests: +\d+ .*total`,                                       // jest
-		`^ +Tests +\d+ .*\(\d+\)$`,                                   // vitest
-		`^ +\d+ (passing \(.*\)|failing|pending)$`,                   // mocha
-		`^test result: .*`,                                           // cargo
+		`^=* ?\d+ \w+(, \d+ \w+)* in [\d.]+s.*`,                       // pytest
+		`^Tests: +\d+ .*total`,                                        // jest
+		`^ +Tests +\d+ .*\(\d+\)$`,                                    // vitest
+		`^ +\d+ (passing \(.*\)|failing|pending)$`,                    // mocha
+		`^test result: .*`,                                            // cargo
 		`^\d+ (examples?|runs|tests?), (\d+ \w+, )?\d+ failures?\b.*`, // rspec, minitest, bats
-		`^\d+ (tests? )?(passed|failed)(, \d+ \w+)*\.?$`,             // scripts
+		`^\d+ (tests? )?(passed|failed)(, \d+ \w+)*\.?$`,              // scripts
 	}, "|"))
 	numberAndWord = regexp.MustCompile(`(\d+) (?:tests? )?([a-z]+)`)
 	// wordFirst is node's "# pass 3".

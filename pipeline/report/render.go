@@ -44,6 +44,9 @@ var editions = sync.OnceValue(func() (all []*template.Template) {
 			"count":      count,
 			"gate":       gateSentence,
 			"graphLabel": graphLabel,
+			"command":    r.command,
+			"evidence":   r.evidence,
+			"tampered":   tamperedFiles,
 			"size":       plan.SizeOf,
 		}).ParseFS(files, "templates/*.md")))
 	}

@@ -34,6 +34,10 @@ const (
 	FixElsewhere   Reply = "fix-elsewhere"
 	NothingToFix   Reply = "nothing-to-fix"
 	Fixing         Reply = "fixing"
+	NotShipped     Reply = "not-shipped"
+	ScopeCreep     Reply = "scope-creep"
+	Extending      Reply = "extending"
+	KeepsItsSpec   Reply = "keeps-its-spec"
 	Summary        Reply = "summary"
 )
 

@@ -25,6 +25,7 @@ type view struct {
 	Index int
 	News  []run.Park
 	Now   time.Time
+	Point run.Checkpoint
 }
 
 // A forge looks for keywords in the rendered text, so emphasis does not hide one.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestack/internal/markdown"
 	"wavestack/pipeline/plan"
 )
 
@@ -16,8 +17,26 @@ var (
 	buildList   = regexp.MustCompile(`(?i)(requirements[^/]*|constraints|CMakeLists)\.txt$`)
 )
 
-// DesignDocuments lists the design documents that the spec names and the trunk has, for agents to read.
-func (r *Rules) DesignDocuments() []string {
+// DesignDocument is a design that the spec names and the trunk has.
+type DesignDocument struct {
+	Path string `json:"path"`
+	// Text is cut short if the designs are long. The whole is in an agent's checkout.
+	Text string `json:"text"`
+}
+
+// maxDesigns is how many bytes of designs go into a brief.
+const maxDesigns = 32 << 10
+
+// DesignDocuments returns the designs for agents to read.
+func (r *Rules) DesignDocuments() []DesignDocument {
+	var docs []DesignDocument
+	for _, doc := range r.designs {
+		docs = append(docs, DesignDocument{doc.path, markdown.Clip(max(maxDesigns/len(r.designs), 100), doc.text)})
+	}
+	return docs
+}
+
+func (r *Rules) designPaths() []string {
 	declared := mentioned(labelled(r.spec, designLabel), r.paths)
 	return slices.DeleteFunc(mentioned(r.spec, r.paths), func(file string) bool {
 		return !prosePath.MatchString(file) || !slices.Contains(declared, file) && !designPath.MatchString(file)

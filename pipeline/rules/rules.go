@@ -49,6 +49,8 @@ type Result struct {
 	Reason string `json:"reason"`
 }
 
+func (r Result) String() string { return fmt.Sprintf("The %s check: %s", r.Check, r.Reason) }
+
 func (c Check) says(status Status, format string, args ...any) []Result {
 	return []Result{{c, status, fmt.Sprintf(format, args...)}}
 }
@@ -109,7 +111,7 @@ func Load(checks config.Checks, trunk Files, specText string) (*Rules, error) {
 	r.invariants = read("INVARIANTS.md")
 	r.layers = read(".wavestack/layers.yaml", ".wavestack/layers.yml")
 	r.baseline = read(".wavestack/baseline.yaml", ".wavestack/baseline.yml")
-	for _, file := range r.DesignDocuments() {
+	for _, file := range r.designPaths() {
 		r.designs = append(r.designs, read(file))
 	}
 	return r, errors.Join(failures...)

@@ -108,12 +108,12 @@ ok
 func TestABaselineMustBeRatifiedOrExempt(t *testing.T) {
 	const rule = "\nrules:\n  - {name: No cycles, command: make cycles}\n"
 	for text, want := range map[string]string{
-		"status: Ratified" + rule:                    "pass: is ratified",
-		"status: draft" + rule:                       "block: not ratified",
-		"":                                           "block: not ratified",
-		"status: [":                                  "block: is malformed",
-		"status: ratified\nrule: []":                 `block: unknown key "rule"`,
-		"status: ratified\nrules: [{name: a}]":       "block: rule 1 has no command",
+		"status: Ratified" + rule:              "pass: is ratified",
+		"status: draft" + rule:                 "block: not ratified",
+		"":                                     "block: not ratified",
+		"status: [":                            "block: is malformed",
+		"status: ratified\nrule: []":           `block: unknown key "rule"`,
+		"status: ratified\nrules: [{name: a}]": "block: rule 1 has no command",
 		"status: exempt\nreason: A prototype" + rule: `pass: "A prototype"`,
 		"status: exempt\nreason: TBD":                "block: gives no reason",
 	} {
@@ -136,7 +136,7 @@ func TestARuleCommandPassesOnlyWithAKnownResult(t *testing.T) {
 func TestEngineeringWorkNeedsADesignWhereOneIsRequired(t *testing.T) {
 	trunk := files{"docs/design/csv.md": "Quote fields.", "notes/my plan.md": "Quote.", "docs/design/new.md": "", "README.md": "Hello."}
 	for spec, want := range map[string]string{
-		"As in docs/design/csv.md.": "pass: docs/design/csv.md",
+		"As in docs/design/csv.md.":                                     "pass: docs/design/csv.md",
 		"[it](https://forge.test/o/r/blob/main/docs/design/csv.md#top)": "pass: docs/design/csv.md",
 		"- **Design doc:** `notes/my plan.md`":                          "pass: notes/my plan.md",
 		"## Design\n\n[here](./notes/my%20plan.md)":                     "pass: notes/my plan.md",

@@ -143,6 +143,10 @@ func (r *Run) Pending(c *Course) []Call {
 	var calls []Call
 	for _, stage := range r.Flow.Group(c.At) {
 		switch {
+		case stage.Verifies:
+			for i := range r.Batches(stage) {
+				calls = append(calls, Call{stage.Name, i + 1})
+			}
 		case stage.ForEach != "":
 			for i := range stage.Items(r.Artifact(c, stage.ForEach)) {
 				calls = append(calls, Call{stage.Name, i + 1})

@@ -5,6 +5,7 @@ import (
 
 	"wavestack/forge"
 	"wavestack/pipeline/plan"
+	"wavestack/pipeline/spec"
 )
 
 // Draft is a planner's answer.
@@ -16,6 +17,21 @@ type Draft struct {
 	Risks    []string    `json:"risks,omitempty" jsonschema:"what could go wrong, each with what the plan does about it"`
 	Decision *Decision   `json:"architectural_decision,omitempty" jsonschema:"only for a choice that binds later work, such as a new dependency or stored format"`
 	Tasks    []plan.Task `json:"tasks"`
+
+	KeepPassing  []spec.CriterionID `json:"keep_passing,omitempty" jsonschema:"the criteria that hold already and must go on holding, as in a refactoring"`
+	NoCommand    []spec.CriterionID `json:"no_command,omitempty" jsonschema:"the criteria that no command can show, such as wording in a manual"`
+	ChangedTests []Grant            `json:"changed_tests,omitempty" jsonschema:"each existing test file, Makefile or linter setting that the spec requires to be changed or deleted, and why"`
+}
+
+// Showing returns how the planner wants a criterion shown.
+func (d *Draft) Showing(id spec.CriterionID) Showing {
+	switch {
+	case slices.Contains(d.KeepPassing, id):
+		return ByKeeping
+	case slices.Contains(d.NoCommand, id):
+		return ByModel
+	}
+	return ByProof
 }
 
 // Decision is a choice in a plan that deserves a record of its own.
@@ -47,6 +63,8 @@ type Planning struct {
 	Draft    *Draft `json:"draft,omitempty"`
 	// Splits holds the tries at splitting each task that is too big.
 	Splits map[plan.ID]*Attempts `json:"splits,omitempty"`
+	// Review is nil until the project's rules have seen the draft.
+	Review *PlanReview `json:"review,omitempty"`
 	// Adopted is set once the draft's leaves are the run's Tasks.
 	Adopted bool `json:"adopted,omitempty"`
 	// Proposal is the spec that a run has drafted in place of a plan.

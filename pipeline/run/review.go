@@ -38,7 +38,7 @@ type Resolved struct {
 // Review returns the record of a layer, which it makes if need be.
 func (r *Run) Review(layer int) *Review {
 	if r.Reviews[layer] == nil {
-		put(&r.Reviews, layer, &Review{})
+		Put(&r.Reviews, layer, &Review{})
 	}
 	return r.Reviews[layer]
 }
@@ -51,10 +51,20 @@ func (r *Run) Failing(l *stack.Layer) []Point {
 	return nil
 }
 
-// GateFailure gives a tree's red gate, if it has one, as a point to fix.
+// GateFailure gives what an open layer with that tree fails on, if anything, as a point to fix.
 func (r *Run) GateFailure(tree git.ID) []Point {
-	if gate := r.Gates[tree]; gate != nil && !gate.Passed() {
-		return []Point{{ID: "gate " + string(tree), Text: gate.Failed().String()}}
+	for _, l := range r.Stack.Open() {
+		if l.Tree == tree {
+			return r.LayerGate(l).Points()
+		}
+	}
+	return nil
+}
+
+// Points gives a gate that has run and is red as a point to fix.
+func (g *Gate) Points() []Point {
+	if g != nil && !g.Passed() {
+		return []Point{{ID: "gate " + string(g.Commit), Text: g.Failed().String()}}
 	}
 	return nil
 }
@@ -118,6 +128,11 @@ type Fix struct {
 // Key names the fix's change in the stack.
 func (f *Fix) Key() stack.ChangeKey { return stack.ChangeKey("fix-" + strconv.Itoa(f.Number)) }
 
+// Awaits reports whether the fix's commit waits to be pushed to the layer.
+func (f *Fix) Awaits(l *stack.Layer) bool {
+	return slices.ContainsFunc(l.Pending, func(change stack.Change) bool { return change.Key == f.Key() })
+}
+
 // Drop ends a fix that has no work, without a word.
 func (f *Fix) Drop() { f.Work, f.Answered = &Work{}, true }
 
@@ -129,7 +144,7 @@ func (r *Run) Fix(subject string) *Fix {
 // AddFix queues a fix for a layer, and counts the round.
 func (r *Run) AddFix(kind FixKind, l *stack.Layer, points []Point) *Fix {
 	review := r.Review(l.Number)
-	put(&review.Rounds, kind, review.Rounds[kind]+1)
+	Put(&review.Rounds, kind, review.Rounds[kind]+1)
 	if kind == ForChecks || kind == ForGate {
 		r.Turns++
 	}

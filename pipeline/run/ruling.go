@@ -2,7 +2,6 @@ package run
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -48,14 +47,23 @@ func (r *Run) Ruling(c *Course) *Ruling {
 		return &Ruling{}
 	case stage.Job == flow.Checks && r.Gates[c.GateKey()] == nil:
 		return nil
-	case stage.Job == flow.Checks:
-		return &Ruling{Points: r.GateFailure(c.GateKey())}
+	case stage.Job == flow.Checks && !r.Passed(c.GateKey()):
+		return &Ruling{Points: r.Gates[c.GateKey()].Points()}
+	case r.Flow.Examines(c.At):
+		faults, known := r.Faults(r.ExamOf(c))
+		if !known {
+			return nil
+		}
+		if stage.Job == flow.Checks || len(faults) > 0 {
+			return &Ruling{Points: Points(faults)}
+		}
 	case stage.Artifact != "":
 		if err := stage.Judge(r.Artifact(c, stage.Artifact)); err != nil {
 			return &Ruling{Failure: err.Error()}
 		}
 		return &Ruling{}
-	case len(r.Pending(c)) > 0:
+	}
+	if len(r.Pending(c)) > 0 {
 		return nil
 	}
 	var ruling Ruling
@@ -114,14 +122,14 @@ func (r *Run) endVisit(c *Course) {
 			}
 		}
 		if stage.Produces != "" {
-			put(&c.Artifacts, stage.Produces, strings.Join(parts, "\n\n"))
+			Put(&c.Artifacts, stage.Produces, strings.Join(parts, "\n\n"))
 		}
 	}
 	c.Results = nil
 }
 
 // Count ends a round of a stage.
-func (c *Course) Count(stage flow.Name) { put(&c.Rounds, stage, c.Rounds[stage]+1) }
+func (c *Course) Count(stage flow.Name) { Put(&c.Rounds, stage, c.Rounds[stage]+1) }
 
 // Fail sends a course along its stage's failure edge.
 func (r *Run) Fail(c *Course, failure string) {
@@ -131,16 +139,15 @@ func (r *Run) Fail(c *Course, failure string) {
 }
 
 // Objections puts the points that a course is stuck on into one text.
-func (c *Course) Objections() string {
-	var lines []string
-	for _, point := range c.Points {
-		lines = append(lines, strings.TrimPrefix(fmt.Sprint(point.Place(), ": ", point.Text), ": "))
-	}
-	return strings.Join(lines, "\n")
+func (c *Course) Objections() string { return Describe(c.Points) }
+
+// Objected reports whether it is a review's opinion that the course last failed on, and not its exam.
+func (r *Run) Objected(c *Course) bool {
+	return r.Flow.Stage(c.Failed).Job == flow.Reviewing && !slices.ContainsFunc(c.Points, func(p Point) bool { return p.From == flow.Proofs })
 }
 
-// put sets a key in a map that may be nil.
-func put[K comparable, V any](m *map[K]V, key K, value V) {
+// Put sets a key in a map that may be nil.
+func Put[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {
 		*m = map[K]V{}
 	}

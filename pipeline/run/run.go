@@ -57,7 +57,13 @@ type Run struct {
 	BudgetUSD float64    `json:"budget_usd,omitempty"`
 	Overrides []Override `json:"overrides,omitempty"`
 
+	// By is who asked for the run.
+	By        forge.Login `json:"by,omitempty"`
+	Extension *Extension  `json:"extension,omitempty"`
+
 	Spec Spec `json:"spec"`
+	// Dropped lists the criteria that were lost when the spec was frozen anew, from a text that no trusted user wrote.
+	Dropped []Narrowing `json:"dropped,omitempty"`
 	// Notes is what trusted users wrote after the spec was frozen, up to the last resume.
 	Notes []Note `json:"notes,omitempty"`
 	// Blockers lists the open issues that the run waits for.
@@ -71,9 +77,11 @@ type Run struct {
 	Settings config.Repository `json:"settings"`
 	Team     Team              `json:"team,omitzero"`
 	// Guidance is the repository's own advice to agents, from the default branch.
-	Guidance string `json:"guidance,omitempty"`
-	// Start is the trunk commit on which the spec is judged and planned.
-	Start git.ID `json:"start,omitempty"`
+	Guidance string   `json:"guidance,omitempty"`
+	Rules    Rulebook `json:"rules,omitzero"`
+	// Start is the commit on which the spec is judged and planned. Origin is the first, on the trunk: there a proof must fail.
+	Start  git.ID `json:"start,omitempty"`
+	Origin git.ID `json:"origin,omitempty"`
 	// OnRedTrunk is set once a person has chosen to build on a trunk that fails its gate.
 	OnRedTrunk bool  `json:"on_red_trunk,omitempty"`
 	TrunkGate  *Gate `json:"trunk_gate,omitempty"`
@@ -84,6 +92,9 @@ type Run struct {
 	Deferred  []*Task   `json:"deferred,omitempty"`
 	Waves     []*Wave   `json:"waves,omitempty"`
 	Verifying Verifying `json:"verifying,omitzero"`
+	// Marks says how each criterion is shown, and Foreseen which tests and gate files the plans meant to change.
+	Marks    map[Digest]Showing `json:"marks,omitempty"`
+	Foreseen []Grant            `json:"foreseen,omitempty"`
 	// Obsolete lists the tickets of a replaced plan that are still to be closed.
 	Obsolete []forge.Number `json:"obsolete,omitempty"`
 
@@ -95,6 +106,10 @@ type Run struct {
 	Resolving Attempts         `json:"resolving,omitzero"`
 	// FinalGate is that of the trunk, after the last layer.
 	FinalGate *Gate `json:"final_gate,omitempty"`
+	Seen      Seen  `json:"seen,omitzero"`
+	// Consenting counts the tries of the reviewer who is asked about changes to tests.
+	Consenting  Attempts     `json:"consenting,omitzero"`
+	Checkpoints []Checkpoint `json:"checkpoints,omitempty"`
 
 	// Hold is a person's request, by a label, that all work stop.
 	Hold *Park `json:"hold,omitempty"`

@@ -68,6 +68,9 @@ func (r *Run) Question() Digest {
 	for _, note := range r.Spec.Context {
 		texts = append(texts, note.Text)
 	}
+	if r.Extension != nil {
+		texts = append(texts, r.Extension.Questions...)
+	}
 	return DigestOf(texts...)
 }
 
@@ -78,6 +81,8 @@ type Verdict struct {
 	// Derived holds the criteria that the model inferred.
 	Derived []string `json:"derived,omitempty"`
 	Advice  Advice   `json:"advice,omitzero"`
+	// Questions is all that a verdict holds if an extension must ask before it can judge.
+	Questions []string `json:"questions,omitempty"`
 }
 
 // Stance is what an advisor thinks of a feature.
@@ -133,20 +138,23 @@ func (r *Run) Gaps() []Gap {
 func (r *Run) Criteria() []spec.Criterion {
 	criteria := slices.Clone(r.Spec.Document.Criteria)
 	if r.Judged() {
-		for _, text := range r.Verdict.Derived {
-			id := spec.CriterionID(fmt.Sprint("AC-", len(criteria)+1))
-			criteria = append(criteria, spec.Criterion{ID: id, Text: text, Derived: true})
+		first := r.numbered() - len(r.Verdict.Derived) + 1
+		for i, text := range r.Verdict.Derived {
+			criteria = append(criteria, spec.Criterion{ID: numberedID(first + i), Text: text, Derived: true})
 		}
 	}
 	if r.Goal.Condition != "" {
-		criteria = append(criteria, spec.Criterion{ID: "GOAL", Text: r.Goal.Condition})
+		criteria = append(criteria, spec.Criterion{ID: goalID, Text: r.Goal.Condition})
 	}
 	return criteria
 }
 
-// LiveCriteria leaves out those of deferred tasks.
+// LiveCriteria leaves out those of deferred tasks, and those that a person has given up.
 func (r *Run) LiveCriteria() []spec.Criterion {
-	return slices.DeleteFunc(r.Criteria(), func(c spec.Criterion) bool { return r.Owner(c) != nil && r.Owner(c).Deferral != nil })
+	return slices.DeleteFunc(r.Criteria(), func(c spec.Criterion) bool {
+		owner := r.Owner(c)
+		return (owner != nil && owner.Deferral != nil) || r.Waiver(c) != nil
+	})
 }
 
 // Owner returns the task that delivers a criterion, or nil. It goes by the
@@ -162,9 +170,9 @@ func (r *Run) Owner(criterion spec.Criterion) *Task {
 	return nil
 }
 
-// Unowned lists the criteria that no task delivers.
+// Unowned lists the criteria that no task or earlier run delivers.
 func (r *Run) Unowned() []spec.Criterion {
-	return slices.DeleteFunc(r.Criteria(), func(c spec.Criterion) bool { return r.Owner(c) != nil })
+	return slices.DeleteFunc(r.Criteria(), func(c spec.Criterion) bool { return r.Owner(c) != nil || r.Inherited(c) })
 }
 
 // CriteriaOf lists the criteria that a planned task names.

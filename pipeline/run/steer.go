@@ -10,6 +10,7 @@ import (
 	"wavestack/internal/git"
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
+	"wavestack/pipeline/spec"
 )
 
 // The cap on a run's repair rounds.
@@ -29,8 +30,11 @@ type Overrulable string
 
 // What can be overruled.
 const (
-	TheAdvisor Overrulable = "the advisor"
-	ReviewGate Overrulable = "the review gate"
+	TheAdvisor   Overrulable = "the advisor"
+	ReviewGate   Overrulable = "the review gate"
+	SpecCoupling Overrulable = "the spec coupling check"
+	JourneyCheck Overrulable = "the journey check"
+	TheTriage    Overrulable = "the triage"
 )
 
 // Override is a trusted user's decision, for the record.
@@ -38,16 +42,17 @@ type Override struct {
 	What   Overrulable `json:"what"`
 	By     forge.Login `json:"by"`
 	Reason string      `json:"reason,omitempty"`
-	// Of is the question or the finding that it settles.
-	Of Digest `json:"of,omitempty"`
+	// Of is the question, spec or criterion that it settles, and About that criterion's name.
+	Of    Digest           `json:"of,omitempty"`
+	About spec.CriterionID `json:"about,omitempty"`
 }
 
 // Replan gives the run a spec and has it planned afresh. Waves that are built stay.
-func (r *Run) Replan(spec Spec) {
+func (r *Run) Replan(frozen Spec) {
 	r.Parks = nil // a new plan accepts none of the risks that a resume does
 	r.Resume()
-	spec.Version = r.Spec.Version + 1
-	r.Spec, r.Notes, r.Approved, r.PauseAfter, r.Collisions, r.Yields = spec, nil, false, 0, nil, false
+	frozen.Version = r.Spec.Version + 1
+	r.Spec, r.Notes, r.Approved, r.PauseAfter, r.Collisions, r.Yields = frozen, nil, false, 0, nil, false
 	if r.CurrentWave() != nil {
 		r.Waves = r.Waves[:len(r.Waves)-1]
 	}
@@ -79,6 +84,10 @@ func (r *Run) Resume() {
 			}
 		case Unresolved: // the trunk may have moved out of the conflict
 			r.Stack.FollowTrunk()
+		case Narrowed:
+			r.insist()
+		case Questioned:
+			r.Extension.Answered = true
 		case RedLanding:
 			r.Stack.Landing = r.Stack.TrunkTip
 		default:
@@ -87,6 +96,8 @@ func (r *Run) Resume() {
 	r.Parks, r.Shown.Parks, r.Hold, r.NewSpec, r.Fault = nil, nil, nil, "", ""
 	r.FinalGate, r.SetUp, r.NoModel, r.FellBack, r.Resolving.Failures = nil, false, "", nil, 0
 	maps.DeleteFunc(r.Gates, func(_ git.ID, g *Gate) bool { return !g.Passed() })
+	r.Seen.forgetFailures()
+	r.Consenting = Attempts{}
 	r.resumeCourses()
 	for _, f := range r.Fixes {
 		if f.Work == nil && f.Spent() {
@@ -126,26 +137,34 @@ func (r *Run) resumeCourses() {
 
 // Overrule sets judgements aside, each for its reason. It reports whether any of them had stopped the run.
 func (r *Run) Overrule(by forge.Login, reasons map[Overrulable]string) bool {
-	if reason, asked := reasons[ReviewGate]; asked && r.passReviews() {
-		r.Overrides = append(r.Overrides, Override{What: ReviewGate, By: by, Reason: reason})
-		return true
+	overruled := false
+	for _, way := range []struct {
+		what     Overrulable
+		setAside func(Override) bool
+	}{{JourneyCheck, r.excuseJourney}, {SpecCoupling, r.waive}, {ReviewGate, r.passReviews}} {
+		if reason, asked := reasons[way.what]; asked && way.setAside(Override{What: way.what, By: by, Reason: reason}) {
+			overruled = true
+		}
 	}
-	return false
+	return overruled
 }
 
 // passReviews lets the work pass each review that it is stuck on, and reports whether there was one.
-func (r *Run) passReviews() (overruled bool) {
+func (r *Run) passReviews(why Override) (overruled bool) {
 	for _, c := range r.Courses() {
 		switch {
 		case c.Unreadable() != nil:
 			r.endVisit(c)
 			r.Flow.Pass(&c.Walk)
-		case c.Escalated() && r.Flow.Stage(c.Failed).Job == flow.Reviewing:
+		case c.Escalated() && r.Objected(c) && (c != &r.Verifying.Course || len(r.Narrowings()) == 0):
 			r.Flow.Overrule(&c.Walk)
 		default:
 			continue
 		}
 		c.Points, overruled = nil, true
+	}
+	if overruled {
+		r.Overrides = append(r.Overrides, why)
 	}
 	return overruled
 }

@@ -34,13 +34,15 @@ func (r *Run) Attempts(step Step) *Attempts {
 	switch id := plan.ID(step.Subject); step.Stage {
 	case flow.Split:
 		if r.Planning.Splits[id] == nil {
-			put(&r.Planning.Splits, id, &Attempts{})
+			Put(&r.Planning.Splits, id, &Attempts{})
 		}
 		return r.Planning.Splits[id]
 	case flow.Fix:
 		return &r.Fix(step.Subject).Attempts
 	case flow.Resolve:
 		return &r.Resolving
+	case flow.TestChanges:
+		return &r.Consenting
 	default:
 		return nil
 	}
@@ -61,15 +63,17 @@ type Outcome struct {
 	CostUSD     float64       `json:"cost_usd,omitempty"`
 	BriefTokens int           `json:"brief_tokens,omitempty"`
 
-	Verdict  *Verdict    `json:"verdict,omitempty"`
-	Draft    *Draft      `json:"draft,omitempty"`
-	Proposal *Proposal   `json:"proposal,omitempty"`
-	Parts    []plan.Task `json:"parts,omitempty"`
-	Work     *Work       `json:"work,omitempty"`
-	Document string      `json:"document,omitempty"`
-	Findings []Finding   `json:"findings,omitempty"`
-	Points   []Point     `json:"points,omitempty"`
-	Gate     *Gate       `json:"gate,omitempty"`
+	Verdict    *Verdict    `json:"verdict,omitempty"`
+	Draft      *Draft      `json:"draft,omitempty"`
+	Proposal   *Proposal   `json:"proposal,omitempty"`
+	Parts      []plan.Task `json:"parts,omitempty"`
+	Work       *Work       `json:"work,omitempty"`
+	Document   string      `json:"document,omitempty"`
+	Findings   []Finding   `json:"findings,omitempty"`
+	Points     []Point     `json:"points,omitempty"`
+	Gate       *Gate       `json:"gate,omitempty"`
+	Seen       Seen        `json:"seen,omitzero"`
+	Judgements []Judgement `json:"judgements,omitempty"`
 	// Culprit is the task whose merge turned Gate red.
 	Culprit plan.ID `json:"culprit,omitempty"`
 }

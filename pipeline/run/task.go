@@ -3,11 +3,14 @@ package run
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
 	"wavestack/pipeline/plan"
+	"wavestack/pipeline/rules"
 	"wavestack/pipeline/spec"
+	"wavestack/pipeline/tamper"
 	"wavestack/stack"
 )
 
@@ -40,6 +43,8 @@ const FixType ChangeType = "fix"
 type Task struct {
 	plan.Leaf
 	Owns []spec.Criterion `json:"owns,omitempty"`
+	// Wires lists the screens that the task must link to.
+	Wires []rules.Wire `json:"wires,omitempty"`
 	// Kept is set if the task was built under an earlier plan.
 	Kept bool `json:"kept,omitempty"`
 
@@ -50,6 +55,8 @@ type Task struct {
 	Course
 	// After lists the tasks of the same wave whose work this one starts from, which is Base.
 	After []plan.ID `json:"after,omitempty"`
+	// Returned is set once the task has failed its wave's exam.
+	Returned bool `json:"returned,omitempty"`
 	// BriefTokens is about how large the task's own part of its largest brief was.
 	BriefTokens int       `json:"brief_tokens,omitempty"`
 	Deferral    *Deferral `json:"deferral,omitempty"`
@@ -92,6 +99,11 @@ type Work struct {
 	Granted []Grant  `json:"granted,omitempty"`
 	Answers []Answer `json:"answers,omitempty"`
 	Blocked string   `json:"blocked,omitempty"`
+
+	Claims   []Claim     `json:"claims,omitempty"`
+	Narrowed []Narrowing `json:"narrowed,omitempty"`
+	// Tampering is what Commit does to existing tests, and to the files that the gates run on.
+	Tampering []tamper.Item `json:"tampering,omitempty"`
 }
 
 // AnswerTo returns what the agent said about the point at an index, or nil.
@@ -106,22 +118,28 @@ func (w *Work) AnswerTo(index int) *Answer {
 func (c *Course) Take(more *Work) {
 	w := &c.Work
 	if more.Commit != "" {
-		w.Commit, w.Tree, w.Lines = more.Commit, more.Tree, more.Lines
+		w.Commit, w.Tree, w.Lines, w.Tampering = more.Commit, more.Tree, more.Lines, more.Tampering
 	}
 	if len(c.Points) == 0 { // what was done about points is in the replies
 		w.Summary = more.Summary
 	}
 	w.Assumptions, w.Granted = append(w.Assumptions, more.Assumptions...), append(w.Granted, more.Granted...)
+	w.Claims, w.Narrowed = append(w.Claims, more.Claims...), append(w.Narrowed, more.Narrowed...)
 	for i, point := range c.Points {
 		c.Replies = append(c.Replies, Reply{point, *cmp.Or(more.AnswerTo(i), &Answer{Changed: more.Commit != "", Text: more.Summary})})
 	}
 	c.Previous = stack.Revision{}
 }
 
-// Grant is a file that no plan foresaw.
+// Grant is leave to change a file, for a reason.
 type Grant struct {
 	Path   string `json:"path" jsonschema:"a file, a folder ending in / or a glob"`
 	Reason string `json:"reason"`
+}
+
+// Covers reports whether the grant is for the file, and gives a reason.
+func (g Grant) Covers(file string) bool {
+	return strings.TrimSpace(g.Reason) != "" && plan.Covers([]string{g.Path}, file)
 }
 
 // Wave is a set of tasks that has been started.
@@ -145,6 +163,9 @@ type Verifying struct {
 	Floor git.ID `json:"floor,omitempty"`
 	// Placed counts the replies whose work has gone into the stack.
 	Placed int `json:"placed,omitempty"`
+	// Judgements holds the verifier's last on each criterion. The files that they cite are as they were in the tree Current.
+	Judgements map[spec.CriterionID]Judgement `json:"judgements,omitempty"`
+	Current    git.ID                         `json:"current,omitempty"`
 	// Recorded is set once the spec and the decision are on their way into the stack.
 	Recorded bool `json:"recorded,omitempty"`
 }

@@ -35,6 +35,8 @@ func (r *Run) Cast(step Step) Casting {
 		stage = r.Flow.Stage(flow.Plan)
 	case flow.Fix, flow.Resolve:
 		stage = &flow.Stage{Role: plan.Developer}
+	case flow.TestChanges:
+		stage = &flow.Stage{Role: "code-reviewer"}
 	default:
 	}
 	if stage == nil || stage.Role == "" {

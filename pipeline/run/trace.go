@@ -54,6 +54,12 @@ func (o Outcome) Span(step Step) Span {
 			span.Commands = append(span.Commands, check.Command)
 		}
 	}
+	for _, e := range o.Seen.Proofs {
+		span.Commands = append(span.Commands, e.Command)
+	}
+	if len(o.Seen.Proofs) > 0 {
+		span.Commands = slices.Compact(slices.Sorted(slices.Values(span.Commands)))
+	}
 	switch {
 	case o.Unavailable:
 		span.Verdict = Unavailable
@@ -61,7 +67,7 @@ func (o Outcome) Span(step Step) Span {
 		span.Verdict = Failed
 	case o.Work != nil && o.Work.Blocked != "":
 		span.Verdict = Asked
-	case len(o.Points) > 0, slices.ContainsFunc(o.Findings, func(f Finding) bool { return f.Severity == Blocker }),
+	case len(o.Points) > 0, o.Seen.failed(), slices.ContainsFunc(o.Findings, func(f Finding) bool { return f.Severity == Blocker }),
 		o.Gate != nil && !o.Gate.Passed() && step.Round == 0,
 		o.Verdict != nil && (len(o.Verdict.Gaps) > 0 || o.Verdict.Advice.Stops()):
 		span.Verdict = Objected

@@ -27,7 +27,7 @@ func (n *node) name() string {
 func (c *comparison) note(owner, at *node, kind Kind, format string) {
 	if !c.noted[owner] {
 		c.noted[owner] = true
-		c.items = append(c.items, Item{c.path, at.number, kind, fmt.Sprintf(format, owner.name())})
+		c.items = append(c.items, itemAt(c.path, at.number, kind, fmt.Sprintf(format, owner.name())))
 	}
 }
 

@@ -13,7 +13,9 @@ func pairUp(before, after []*node) (now map[*node]*node, added []*node) {
 	for _, alike := range []func(a, b *node) bool{
 		func(a, b *node) bool { return a.all == b.all },
 		func(a, b *node) bool { return a.head == b.head },
-		func(a, b *node) bool { return a.body == b.body && len(a.children) > 0 && a.test && b.test && isRename(a, b) },
+		func(a, b *node) bool {
+			return a.body == b.body && len(a.children) > 0 && a.test && b.test && isRename(a, b)
+		},
 		func(a, b *node) bool { return a.test && b.test && a.title() != "" && a.title() == b.title() },
 	} {
 		for _, old := range before {

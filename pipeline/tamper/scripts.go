@@ -15,10 +15,10 @@ var (
 		`|\b(?:(?:ba|z|da)?sh(?: +-[eux]+)*|source|python[\d.]*|node|tsx|ruby|perl|go run) +` +
 		`|(?:--config(?:-file)?|--rcfile| -c|\bmake +-f)[ =])["']?([\w./-]+)`)
 	toolFolder = regexp.MustCompile(`(^|/)(scripts?|tools|hack|\.?ci)/`)
-	runner = regexp.MustCompile(`(^|/)run[^/]*$`)
+	runner     = regexp.MustCompile(`(^|/)run[^/]*$`)
 
 	usesMake = regexp.MustCompile(`\bmake\b`)
-	usedBy = map[string]*regexp.Regexp{
+	usedBy   = map[string]*regexp.Regexp{
 		"Makefile": usesMake, "makefile": usesMake, "GNUmakefile": usesMake, "package.json": regexp.MustCompile(`\b(p?npm|yarn|bun)\b`),
 	}
 )

@@ -42,7 +42,7 @@ func (b Base) steersGates(file string) bool {
 }
 
 func (b Base) inGateFile(edit Edit) []Item {
-	item := func(line int, message string) []Item { return []Item{{edit.Path, line, GateFile, message}} }
+	item := func(line int, message string) []Item { return []Item{itemAt(edit.Path, line, GateFile, message)} }
 	read := manifests[path.Base(edit.Path)]
 	switch {
 	case edit.Added && !slices.ContainsFunc(b.Paths, func(file string) bool { return under(path.Dir(edit.Path), file) }):
@@ -86,7 +86,7 @@ func inManifest(file string, before, after map[string]setting) (items []Item) {
 		_, existed := before[name]
 		idle := !existed && strings.HasPrefix(name, "scripts.") && !activeScript.MatchString(name)
 		if before[name].value != after[name].value && !idle {
-			items = append(items, Item{file, max(1, after[name].line), GateFile, fmt.Sprintf("The gates run on %s, and it was changed.", markdown.Code(name))})
+			items = append(items, itemAt(file, max(1, after[name].line), GateFile, fmt.Sprintf("The gates run on %s, and it was changed.", markdown.Code(name))))
 		}
 	}
 	return items

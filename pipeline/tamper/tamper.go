@@ -12,6 +12,7 @@ package tamper
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"path"
 	"slices"
@@ -37,9 +38,28 @@ type Item struct {
 	Line    int    `json:"line"`
 	Kind    Kind   `json:"kind"`
 	Message string `json:"message"`
+	// Version tells this change of the file from another, so that agreeing to one is not agreeing to all.
+	Version string `json:"version,omitempty"`
 }
 
-func (i Item) String() string { return fmt.Sprintf("%s:%d: %s", i.Path, i.Line, i.Message) }
+func itemAt(file string, line int, kind Kind, message string) Item {
+	return Item{Path: file, Line: line, Kind: kind, Message: message}
+}
+
+func deletedFile(edit Edit) []Item {
+	return []Item{itemAt(edit.Path, 1, Deleted, "The test file was deleted.")}
+}
+
+// ByFile groups items that are sorted by path.
+func ByFile(items []Item) (files [][]Item) {
+	for i, item := range items {
+		if i == 0 || item.Path != items[i-1].Path {
+			files = append(files, nil)
+		}
+		files[len(files)-1] = append(files[len(files)-1], item)
+	}
+	return files
+}
 
 // Edit is one changed file. A rename is two.
 type Edit struct {
@@ -73,6 +93,13 @@ func (b Base) Find(edits []Edit) []Item {
 		}
 	}
 	items = append(items, b.inTests(tests)...)
+	for _, edit := range edits {
+		for i := range items {
+			if items[i].Path == edit.Path {
+				items[i].Version = fmt.Sprintf("%.10x", sha256.Sum256([]byte(edit.After)))
+			}
+		}
+	}
 	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
 	return slices.Compact(items)
 }

@@ -34,10 +34,10 @@ func (b Base) inTests(edits []Edit) (items []Item) {
 			c.compare(before[i], after[i], nil, nil)
 		}
 		if edit.Deleted && len(c.items) > 0 && proof.IsTest(edit.Path) {
-			c.items = []Item{{edit.Path, 1, Deleted, "The test file was deleted."}}
+			c.items = deletedFile(edit)
 		}
 		if n := firstWith(after[i], focus); n != nil && firstWith(before[i], focus) == nil {
-			c.items = []Item{{edit.Path, n.number, Skipped, n.name() + " makes the runner skip all other tests."}}
+			c.items = []Item{itemAt(edit.Path, n.number, Skipped, n.name()+" makes the runner skip all other tests.")}
 		}
 		items = append(items, c.items...)
 	}
@@ -102,7 +102,7 @@ func inData(edit Edit) []Item {
 		return nil
 	}
 	if edit.Deleted {
-		return []Item{{edit.Path, 1, Deleted, "The test file was deleted."}}
+		return deletedFile(edit)
 	}
 	squeeze := func(text string) string { return strings.TrimSuffix(strings.Join(strings.Fields(text), ""), ",") }
 	if squeeze(edit.Before) == squeeze(edit.After) {
@@ -115,7 +115,7 @@ func inData(edit Edit) []Item {
 		}
 		i := slices.IndexFunc(after[at:], func(line string) bool { return squeeze(line) == old })
 		if i < 0 {
-			return []Item{{edit.Path, min(at+1, len(after)), Changed, "Existing test data was changed."}}
+			return []Item{itemAt(edit.Path, min(at+1, len(after)), Changed, "Existing test data was changed.")}
 		}
 		at += i + 1
 	}

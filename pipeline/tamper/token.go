@@ -27,12 +27,12 @@ func lexer(comment string, literals ...string) *regexp.Regexp {
 var lexers = func() map[string]*regexp.Regexp {
 	all := map[string]*regexp.Regexp{}
 	for extensions, pattern := range map[string]*regexp.Regexp{
-		".go": lexer(slashComment, quoted, backquoted),
-		".js .jsx .mjs .cjs .ts .tsx .mts .cts":                     lexer(slashComment, quoted, "`(?:[^`\\\\]|\\\\(?s:.))*`", jsRegexp),
-		".rs":                                                       lexer(slashComment, `r#"(?s:.*?)"#|"(?:[^"\\]|\\(?s:.))*"|'\\?.'`),
+		".go":                                   lexer(slashComment, quoted, backquoted),
+		".js .jsx .mjs .cjs .ts .tsx .mts .cts": lexer(slashComment, quoted, "`(?:[^`\\\\]|\\\\(?s:.))*`", jsRegexp),
+		".rs":                                   lexer(slashComment, `r#"(?s:.*?)"#|"(?:[^"\\]|\\(?s:.))*"|'\\?.'`),
 		".java .kt .scala .swift .cs .c .h .cc .cpp .hpp .php .dart": lexer(slashComment, tripleQuoted, quoted),
-		".py .rb .ex .exs .pl .t":                                   lexer(hashComment, tripleQuoted, quoted),
-		".sh .bash .bats":                                           lexer(hashComment, shellQuoted),
+		".py .rb .ex .exs .pl .t":                                    lexer(hashComment, tripleQuoted, quoted),
+		".sh .bash .bats":                                            lexer(hashComment, shellQuoted),
 	} {
 		for extension := range strings.FieldsSeq(extensions) {
 			all[extension] = pattern

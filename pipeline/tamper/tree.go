@@ -12,7 +12,7 @@ type node struct {
 	decorators, children []*node
 	// head is the line's tokens, body those of the rest, and all those of both.
 	head, body, all string
-	test bool
+	test            bool
 }
 
 var (
