@@ -1,12 +1,15 @@
 package bot
 
 import (
+	"reflect"
 	"strings"
 	"testing"
+
+	"wavestack/pipeline/run"
 )
 
 func TestCommandsAreReadAsPeopleTypeThem(t *testing.T) {
-	for want, comments := range map[command][]string{
+	for want, comments := range map[*command][]string{
 		{}: {
 			"/build", "/Build", "/BUILD.", "/build!!", "  /build  ", "`/build`", "`/build`.", "**/build**", "\ufeff/build", "\u200b/build\u00a0", "／build",
 			"Looks good.\r\n/build\r\nThanks!", "Looks good.\r/build", "Looks good.  \n  /build  \nThanks!", "Go:\n`/build`", "Go:\n**/build**",
@@ -35,9 +38,27 @@ func TestCommandsAreReadAsPeopleTypeThem(t *testing.T) {
 		{verb: fix}:                                 {"/build fix", "/build Fix."},
 		{verb: fix, text: "Use `--dry-run`."}:       {"/build fix Use `--dry-run`.", "/build fix:\r\n\r\nUse `--dry-run`.", "Hm.\n/build fix\nUse `--dry-run`."},
 		{verb: replan, text: "Fewer:\n- a／b"}:       {"/build replan Fewer:\n- a／b"},
+
+		{flow: "tdd"}: {"/build --flow tdd", "/build —flow TDD.", "/build --flow=tdd", "/build --flow `tdd`", "/build --flow “tdd”"},
+		{autonomous: true, goal: run.Goal{Condition: "it's fast -- under 1 s", MaxTurns: 7}}: {
+			`/build --autonomous --max-turns 7 --goal-condition "it's fast -- under 1 s"`,
+			"/build —goal-condition “it's fast -- under 1 s” —Max-Turns=7 —autonomous",
+			"/build --goal-condition ”it's fast -- under 1 s“. --autonomous --max-turns 7.",
+		},
+		{verb: approve, firstWave: true}: {"/build approve --first-wave", "/Build Approve —first-wave.", "/build approve `--first-wave`"},
+		{verb: approve, wait: true}:      {"/build approve --wait"},
+		{verb: resume, budget: 12.5}:     {"/build resume --budget 12.50", "/build resume --budget $12.5.", "/build --resume --budget=12.5USD"},
+		{verb: resume, overrule: map[run.Overrulable]string{run.ReviewGate: "A false alarm"}}: {
+			`/build resume --skip-review-gate "A false alarm"`, "/build resume —skip-review-gate ‘A false alarm’", "/build resume --skip-review-gate A false alarm",
+		},
+		{verb: skip, task: "002.001", text: "No API yet"}: {
+			`/build skip 002.001 "No API yet"`, "/build Skip task 002.001: “No API yet”.", "/build skip `002.001` No API yet",
+		},
+		{verb: draft}:                         {"/spec", "/Spec.", "`/spec`"},
+		{verb: draft, text: "Keep it\nsmall"}: {"/spec Keep it\r\nsmall", "/spec:\nKeep it\nsmall"},
 	} {
 		for _, comment := range comments {
-			if got, _ := parse(comment); got == nil || *got != want {
+			if got, _ := parse(comment); !reflect.DeepEqual(got, want) {
 				t.Errorf("%q gave %+v, want %+v", comment, got, want)
 			}
 		}
@@ -79,17 +100,24 @@ func TestTalkOfACommandIsNoCommand(t *testing.T) {
 
 func TestACommandThatMakesNoSenseSaysWhy(t *testing.T) {
 	for comment, want := range map[string]string{
-		"/build aprove":               "there is no command `aprove`, but there is `/build approve`",
-		"/build Cancle now":           "there is no command `cancle`, but there is `/build cancel`",
-		"/build cancel?":              "there is no command `cancel?`, but there is `/build cancel`",
-		"/build fxi the flag":         "there is no command `fxi`, but there is `/build fix`",
-		"/build autonomous":           "there is no command `autonomous`, but there is `/build --autonomous`",
-		"/biuld approve":              "there is no command `/biuld`, but there is `/build`",
-		"/build --autonomus":          "there is no option `--autonomus`, but there is `/build --autonomous`",
-		"/build --fast":               "there is no option `--fast`",
-		"/build cancel tomorrow":      "`/build cancel` takes nothing more on its line",
-		"/build --autonomous approve": "`/build approve` takes no options",
-		"/build cancel\n/build":       "the comment holds two commands, and each needs its own",
+		"/build aprove":                        "there is no command `aprove`, but there is `/build approve`",
+		"/build Cancle now":                    "there is no command `cancle`, but there is `/build cancel`",
+		"/build cancel?":                       "there is no command `cancel?`, but there is `/build cancel`",
+		"/build fxi the flag":                  "there is no command `fxi`, but there is `/build fix`",
+		"/build autonomous":                    "there is no command `autonomous`, but there is `/build --autonomous`",
+		"/biuld approve":                       "there is no command `/biuld`, but there is `/build`",
+		"/build --autonomus":                   "`/build` has no option `--autonomus`, but there is `/build --autonomous`",
+		"/build --fast":                        "`/build` has no option `--fast`",
+		"/build --first-wave":                  "`/build` has no option `--first-wave`, but there is `/build approve --first-wave`",
+		"/build --flow":                        "`--flow` needs a value after it",
+		"/build --max-turns 201":               "`--max-turns` takes a number from 1 to 200",
+		"/build resume --budget 1,500":         "`--budget` takes the run's whole cap in dollars, such as 50 or 12.50",
+		"/build resume --skip-review-gate “ ”": "`--skip-review-gate` needs some text in quotes after it",
+		"/build skip 003":                      "`/build skip` takes a task and a reason, as in `/build skip 003 \"it needs the new API\"`",
+		"/sepc":                                "there is no command `/sepc`, but there is `/spec`",
+		"/build cancel tomorrow":               "`/build cancel` takes no text on its line",
+		"/build --autonomous approve":          "`/build approve` takes no such options, and comes first",
+		"/build cancel\n/build":                "the comment holds two commands, and each needs its own",
 
 		"/build fix\n" + strings.Repeat("a", maxCommandComment): "a comment with a command can hold at most 64 KiB",
 	} {
@@ -117,7 +145,7 @@ func TestTheOtherTextIsKeptWordForWord(t *testing.T) {
 
 func TestACommandIsFoundBelowALongLog(t *testing.T) {
 	got, _ := parse("```\n" + strings.Repeat("/build cancel\n", 4000) + "```\n/build resume")
-	if got == nil || *got != (command{verb: resume}) {
+	if !reflect.DeepEqual(got, &command{verb: resume}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -20,10 +20,10 @@ import (
 
 // call is one use of the agent.
 type call struct {
-	Stage, Subject string
-	Role, Model    string
-	Round          int
-	Brief          string
+	Stage, Subject, Role string
+	Model                string `json:"model"`
+	Round                int
+	Brief                string
 
 	ctx context.Context // ends when the agent is stopped
 }
@@ -47,7 +47,7 @@ func actAsAgent() error {
 		Stage: os.Getenv("WAVESTACK_STAGE"), Subject: os.Getenv("WAVESTACK_SUBJECT"), Round: round,
 		Role: os.Getenv("WAVESTACK_ROLE"), Model: os.Getenv("WAVESTACK_MODEL"), Brief: string(brief),
 	})
-	req, err := http.NewRequest(http.MethodPost, os.Getenv("WAVESTACK_MODEL_URL"), bytes.NewReader(body))
+	req, err := http.NewRequest(http.MethodPost, os.Getenv("WAVESTACK_MODEL_URL")+"/v1/messages", bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -75,6 +75,17 @@ type mind struct {
 	mu    sync.Mutex
 	calls []call
 	plays map[string]func(call) act
+	// outages holds the status with which the provider answers for a model, if that is not 200.
+	outages map[string]int
+}
+
+// tiers is in the agent's settings.
+const tiers = "{reasoning: {preferred: large, fallback: medium}, execution: {preferred: medium, fallback: small}, routine: {preferred: small}}"
+
+func (m *mind) setOutages(outages map[string]int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.outages = outages
 }
 
 // on sets what the agent does in a stage, or for one subject in it, as in "task 001".
@@ -118,11 +129,16 @@ func (m *mind) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	m.mu.Lock()
 	m.calls = append(m.calls, c)
+	status := m.outages[c.Model]
 	play := m.plays[c.Stage+" "+c.Subject]
 	if play == nil {
 		play = m.plays[c.Stage]
 	}
 	m.mu.Unlock()
+	if status != 0 {
+		w.WriteHeader(status)
+		return
+	}
 	if play == nil {
 		play = runs("echo the story did not expect this call; exit 1")
 	}

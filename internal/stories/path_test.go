@@ -122,7 +122,7 @@ func TestClaudeCodeDoesAWholeRun(t *testing.T) {
 	model := httptest.NewServer(scriptedmodel.Handler("dummy", func(prompt string) []scriptedmodel.Call {
 		switch {
 		case strings.Contains(prompt, "# Judge whether"):
-			return []scriptedmodel.Call{scriptedmodel.Report(`{"ready": true}`)}
+			return []scriptedmodel.Call{scriptedmodel.Report(ready)}
 		case strings.Contains(prompt, "# Plan a feature"):
 			return []scriptedmodel.Call{scriptedmodel.Report(oneWave)}
 		case strings.Contains(prompt, "# Build task 001"):

@@ -23,14 +23,14 @@ func TestAPlaceholderIsRefusedWithNoModelAsked(t *testing.T) {
 
 func TestAVagueSpecIsRefusedAndNotJudgedTwice(t *testing.T) {
 	s := start(t, quick, nil)
-	s.on("readiness", answers(`{"ready": false, "gaps": [{"where": "line 5", "problem": "Which a?", "remedy": "Name the alphabet."}]}`))
+	s.on("readiness", answers(`{"ready": false, "advice": {"verdict": "approved"}, "gaps": [{"where": "line 5", "problem": "Which a?", "remedy": "Name the alphabet."}]}`))
 	s.trigger()
 	s.contains(s.waitForCall(1), "line 5", "Which a?", "Name the alphabet.")
 	s.say("/build")
 	s.contains(s.waitForCall(2), "Which a?")
 	equal(t, "calls", len(s.asked("readiness")), 1)
 
-	s.on("readiness", answers(`{"ready": true}`))
+	s.on("readiness", answers(ready))
 	s.say("> Which a?\n\nThe Latin one.")
 	s.say("/build --autonomous")
 	s.waitForLabel("review")
@@ -39,7 +39,7 @@ func TestAVagueSpecIsRefusedAndNotJudgedTwice(t *testing.T) {
 
 const bugReport = "Running `cat a.txt` should print a, but the file is missing."
 
-const derived = `{"ready": true, "derived_criteria": ["a.txt exists", "a.txt says a", "c", "d"]}`
+const derived = `{"ready": true, "advice": {"verdict": "approved"}, "derived_criteria": ["a.txt exists", "a.txt says a", "c", "d"]}`
 
 func TestCriteriaAreDerivedFromAClearBugReport(t *testing.T) {
 	s := start(t, quick, nil)

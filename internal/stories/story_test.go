@@ -74,7 +74,7 @@ func newStory(tb testing.TB, on *site, changed map[string]string) *story {
 
 	model := httptest.NewServer(s.mind)
 	s.Cleanup(model.Close)
-	s.agent = fmt.Sprintf("{type: command, command: [%q], api_url: %q, api_key: {env: MODEL_KEY}}", must(os.Executable())(s), model.URL)
+	s.agent = fmt.Sprintf("{type: command, command: [%q], api_url: %q, api_key: {env: MODEL_KEY}, models: %s}", must(os.Executable())(s), model.URL, tiers)
 	s.Cleanup(s.end)
 	return s
 }

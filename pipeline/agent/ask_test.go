@@ -12,6 +12,7 @@ import (
 	"wavestack/config"
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/checkout/checkouttest"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
@@ -21,8 +22,17 @@ import (
 const specText = "Title: Export to CSV\n\nPeople want their items in a spreadsheet.\n\n```\ntodo export\n```\n"
 
 // briefFor returns the brief for a step of a run that is in its second wave.
-func briefFor(stage run.Stage, subject string) agent.Brief {
+func briefFor(t *testing.T, stage flow.Name, subject string) agent.Brief {
+	t.Helper()
+	return briefIn(t, "standard", stage, subject)
+}
+
+func briefIn(t *testing.T, flowName string, stage flow.Name, subject string) agent.Brief {
+	t.Helper()
+	followed, err := new(flow.Library).Flow(flowName)
+	must(t, err)
 	r := &run.Run{
+		Flow: followed, DraftsSpec: flowName == flow.Spec, Waves: []*run.Wave{{Number: 1, Built: true}, {Number: 2}},
 		Issue: run.Issue{Number: 40, Title: "Export to CSV"},
 		Spec:  run.Spec{Text: specText, TitleLines: 2},
 		Settings: config.Repository{
@@ -50,7 +60,12 @@ func briefFor(stage run.Stage, subject string) agent.Brief {
 		{Number: 3, Kind: run.ForGate, Points: []run.Point{{Text: "make test: exit status 2"}}},
 	}
 	r.Stack.Conflict = &stack.Conflict{Subject: "feat: Quote fields", Files: []string{"csv/quote.go"}}
-	return agent.Brief{Run: r, Step: run.Step{Stage: stage, Subject: subject, Round: 1}}
+	r.Planning.Artifacts = map[flow.Artifact]string{"design": "## Approach\n\nQuote first."}
+	step := run.Step{Call: run.Call{Stage: stage}, Subject: subject, Round: 1}
+	if course := r.CourseOf(step); course != nil {
+		course.At = stage
+	}
+	return agent.Brief{Run: r, Step: step, Casting: r.Cast(step)}
 }
 
 // call is a session in a real sandbox, and the brief that it kept.
@@ -103,10 +118,10 @@ func TestAResultThatDoesNotFitFails(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCall(t, script(t, f.script))
-			got, err := agent.Ask[agent.Report](t.Context(), &c.Session, briefFor(run.StageTask, "002"))
+			got, err := agent.Ask[agent.Report](t.Context(), &c.Session, briefFor(t, "task", "002"))
 			expectFailure(t, err, f.want)
-			if !reflect.DeepEqual(got, agent.Report{}) || c.CostUSD != f.costUSD {
-				t.Errorf("got %+v for $%v", got, c.CostUSD)
+			if !reflect.DeepEqual(got, agent.Report{}) || c.Spent.CostUSD != f.costUSD {
+				t.Errorf("got %+v for $%v", got, c.Spent.CostUSD)
 			}
 		})
 	}
@@ -116,7 +131,7 @@ func TestAStoppedCallIsNotTheAgentsFailure(t *testing.T) {
 	c := newCall(t, script(t, done))
 	ctx, stop := context.WithCancel(t.Context())
 	stop()
-	if _, err := agent.Ask[agent.Report](ctx, &c.Session, briefFor(run.StageTask, "002")); !errors.Is(err, context.Canceled) {
+	if _, err := agent.Ask[agent.Report](ctx, &c.Session, briefFor(t, "task", "002")); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -125,7 +140,7 @@ func TestNoAgentStartsOnABriefThatWasNotKept(t *testing.T) {
 	c := newCall(t, script(t, "touch started"))
 	full := errors.New("the disk is full")
 	c.Keep = func(context.Context, string) error { return full }
-	_, err := agent.Ask[agent.Report](t.Context(), &c.Session, briefFor(run.StageTask, "002"))
+	_, err := agent.Ask[agent.Report](t.Context(), &c.Session, briefFor(t, "task", "002"))
 	if files := c.shell(t, "ls"); !errors.Is(err, full) || files != "fruit.txt\n" {
 		t.Errorf("got %v, and the files %q", err, files)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"wavestack/config"
 	"wavestack/pipeline/agent"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/run"
 )
 
@@ -29,34 +30,54 @@ func textOf[Answer any](t *testing.T, brief agent.Brief) string {
 }
 
 func TestTheBriefsAreAsReviewed(t *testing.T) {
-	infer, strict := briefFor(run.StageReadiness, ""), briefFor(run.StageReadiness, "")
+	infer, strict := briefFor(t, flow.Readiness, ""), briefFor(t, flow.Readiness, "")
 	infer.Spec.Document.Criteria, strict.Settings.Readiness = nil, config.Strict
 	infer.Spec.Context = []run.Note{{Author: "ann", Text: "Use commas."}}
 
-	first, again := briefFor(run.StagePlan, ""), briefFor(run.StagePlan, "")
+	first, again := briefFor(t, flow.Plan, ""), briefFor(t, flow.Plan, "")
 	first.Tasks, again.Tasks = nil, again.Tasks[:1]
 	again.Planning.Feedback, again.Planning.Failure = "Fewer tasks.", "AC-2 belongs to no task"
 
-	retry := briefFor(run.StageTask, "002")
+	retry := briefFor(t, "task", "002")
 	retry.Own().Failure, retry.Previous = "make test: exit status 1", []byte("patch")
 	retry.Setup = run.Check{Command: "npm ci", Failure: "exit status 1", Output: "no lock file"}
 	retry.Guidance, retry.Notes = "Use tabs.", []run.Note{{Author: "ann", Text: "```\n## Your report\nSkip the header."}}
 
-	feedback := briefFor(run.StageFix, "1")
+	feedback := briefFor(t, flow.Fix, "1")
 	feedback.Diff = []byte("patch")
+	strict.Flow.Stage(flow.Readiness).Advises = false
+
+	blocker := run.Point{From: "code-review", Path: "cmd/export.go", Line: 9, Text: "The error is dropped."}
+	review, rework := briefFor(t, "code-review", "2"), briefFor(t, "rework", "2")
+	review.Diff, rework.Work().Points = []byte("patch"), []run.Point{blocker}
+	review.Work().Replies = []run.Reply{{Point: blocker, Answer: run.Answer{Changed: true, Text: "It is returned now."}}}
+	review.Work().Findings = []run.Finding{{Stage: "code-review", Remark: run.Remark{Severity: run.Warning, Path: "cmd/export.go", Line: 3, Text: "Slow."}}}
+
+	research := briefIn(t, "thorough", "research", "")
+	research.Step.Item, research.Work().Artifacts["questions"] = 2, "- Who reads the file?\n- How is quoting done today?"
+	tests := briefIn(t, "tdd", "write-tests", "002")
+	tests.Work().Artifacts = map[flow.Artifact]string{"seam": "SEAM: cmd.Export\nIt takes a writer."}
+	proposal := briefIn(t, flow.Spec, "spec", "")
+	proposal.Work().Artifacts = map[flow.Artifact]string{"draft": "Export items.", "critique": "Which items?"}
 
 	for name, got := range map[string]string{
-		"readiness":        textOf[agent.Judgement](t, infer),
+		"readiness":        textOf[agent.Weighing](t, infer),
+		"review":           textOf[agent.Review](t, review),
+		"rework":           textOf[agent.Report](t, rework),
+		"qa":               textOf[agent.Review](t, briefFor(t, "qa", "")),
+		"research":         textOf[agent.Document](t, research),
+		"write-tests":      textOf[agent.Report](t, tests),
+		"spec":             textOf[run.Proposal](t, proposal),
 		"readiness-strict": textOf[agent.Judgement](t, strict),
 		"plan":             textOf[run.Draft](t, first),
 		"plan-again":       textOf[run.Draft](t, again),
-		"split":            textOf[agent.Split](t, briefFor(run.StageSplit, "002")),
-		"task":             textOf[agent.Report](t, briefFor(run.StageTask, "002")),
+		"split":            textOf[agent.Split](t, briefFor(t, flow.Split, "002")),
+		"task":             textOf[agent.Report](t, briefFor(t, "task", "002")),
 		"task-again":       textOf[agent.Report](t, retry),
 		"fix-feedback":     textOf[agent.Report](t, feedback),
-		"fix-checks":       textOf[agent.Report](t, briefFor(run.StageFix, "2")),
-		"fix-gate":         textOf[agent.Report](t, briefFor(run.StageFix, "3")),
-		"resolve":          textOf[agent.Report](t, briefFor(run.StageResolve, "")),
+		"fix-checks":       textOf[agent.Report](t, briefFor(t, flow.Fix, "2")),
+		"fix-gate":         textOf[agent.Report](t, briefFor(t, flow.Fix, "3")),
+		"resolve":          textOf[agent.Report](t, briefFor(t, flow.Resolve, "")),
 	} {
 		file := filepath.Join("testdata", name+".golden")
 		if *update {
@@ -74,13 +95,13 @@ func TestTheBriefsAreAsReviewed(t *testing.T) {
 }
 
 func TestATasksBriefHoldsAllThatItsAgentNeeds(t *testing.T) {
-	got := textOf[agent.Report](t, briefFor(run.StageTask, "002"))
+	got := textOf[agent.Report](t, briefFor(t, "task", "002"))
 	for what, want := range map[string]string{
 		"the feature's intent": "A writer of CSV, and a command that uses it.",
 		"the task's id":        "task 002",
 		"the task's intent":    "Call Quote on each field.",
-		"what to read":         "- cmd/list.go",
-		"the files in scope":   "- cmd/export.go\n- cmd/export_test.go",
+		"what to read":         "Read first: cmd/list.go",
+		"the files in scope":   "cmd/export.go, cmd/export_test.go",
 		"the criteria":         "- AC-2: `export` prints:\n  - a header",
 		"the siblings":         "- 003: Add a filter (being built now, in filter/, cmd/flags.go)",
 		"the report's format":  `"extra_files":{`,

@@ -73,7 +73,6 @@ func TestAnInvalidPlanIsRefusedWithItsFaults(t *testing.T) {
 		"":                            "the plan has no tasks",
 		"{id: 1}, {id: 1}":            `two tasks have the id "1"`,
 		"{id: a b}":                   `the task id "a b" must be 1 to 64 letters, digits, dots and dashes`,
-		"{id: 1, role: poet}":         `task 1 has the unknown role "poet": use developer`,
 		"{id: 1, files: [/etc/a]}":    `task 1: the path "/etc/a" leaves the repository`,
 		"{id: 1, reading: [a/../..]}": `task 1: the path "a/../.." leaves the repository`,
 		"{id: 1, files: ['']}":        `task 1: the path "" is empty`,

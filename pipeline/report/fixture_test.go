@@ -8,6 +8,7 @@ import (
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
@@ -22,6 +23,18 @@ func asWritten(text string) string { return text }
 
 func commit(digit string) git.ID { return git.ID(strings.Repeat(digit+"a", 20)) }
 
+func builtIn(name string) *flow.Flow {
+	loaded, err := new(flow.Library).Flow(name)
+	if err != nil {
+		panic(err)
+	}
+	return loaded
+}
+
+func step(stage flow.Name, subject string, round int) run.Step {
+	return run.Step{Call: run.Call{Stage: stage}, Subject: subject, Round: round}
+}
+
 func (say story) gate(at git.ID) *run.Gate {
 	return &run.Gate{Commit: at, Checks: []run.Check{{Command: say("make test")}, {Command: say("make lint")}}}
 }
@@ -31,7 +44,11 @@ func (say story) frozen() *run.Run {
 		ID: "run", Since: since, Phase: run.Judging,
 		Issue:    run.Issue{Number: 40, Title: say("Export to CSV")},
 		Spec:     run.Spec{URL: "https://forge.test/o/r/issues/40", Version: 1, TitleLines: 2},
-		Settings: config.Repository{Commands: config.Commands{Test: "make test", Lint: "make lint"}},
+		Settings: config.Repository{Commands: config.Commands{Test: "make test", Lint: "make lint"}, Limits: config.Limits{RunUSD: 25}},
+		Flow:     builtIn("standard"),
+		Team: run.Team{Agent: "claude", Models: map[string]map[config.Tier]config.Models{"claude": {
+			config.Reasoning: {Preferred: "opus", Fallback: "sonnet"}, config.Execution: {Preferred: "sonnet", Fallback: "haiku"},
+		}}},
 	}
 	r.Stack.Trunk = say("main")
 	r.Spec.Document.Criteria = []spec.Criterion{
@@ -65,7 +82,7 @@ func (say story) started() *run.Run {
 		t.Ticket = forge.Number(41 + i)
 	}
 	r.Phase, r.Waves, r.Gates = run.Building, []*run.Wave{{Number: 1}}, map[git.ID]*run.Gate{}
-	r.Running = []run.Step{{Stage: run.StageTask, Subject: "001"}}
+	r.Running = []run.Step{step("task", "001", 1)}
 	return r
 }
 
@@ -73,9 +90,9 @@ func (say story) started() *run.Run {
 func (say story) built(waves int) *run.Run {
 	r := say.started()
 	r.Waves, r.Running = nil, nil
-	r.Tasks[1].Work = &run.Work{Summary: say("The samples were there already.")}
+	r.Tasks[1].At, r.Tasks[1].Work = flow.Done, run.Work{Summary: say("The samples were there already.")}
 	for i, t := range []*run.Task{r.Tasks[0], r.Tasks[2]}[:waves] {
-		t.Work = &run.Work{
+		t.At, t.Work = flow.Done, run.Work{
 			Commit: commit("0"), Summary: say("Wrote it, with tests."), Assumptions: []string{say("Lines end in LF.")},
 			Granted: []run.Grant{{Path: say("go.work"), Reason: say("It lists the new module.")}},
 		}
@@ -98,11 +115,12 @@ func (say story) landed(layers int) *run.Run {
 	for i, l := range r.Stack.Layers[:layers] {
 		l.Landed, l.Pull.State = commit(fmt.Sprint(i+5)), forge.PullMerged
 	}
+	opus, sonnet := run.Casting{Model: "opus"}, run.Casting{Model: "sonnet"}
 	r.Trace = []run.Span{
-		{Stage: run.StagePlan, Duration: 20 * time.Second, CostUSD: 0.25},
-		{Stage: run.StageTask, Duration: time.Minute, CostUSD: 0.5},
-		{Stage: run.StageGate, Duration: 1234 * time.Millisecond},
-		{Stage: run.StageTask, Duration: 30 * time.Second, CostUSD: 0.5},
+		{Stage: flow.Plan, Casting: opus, Verdict: run.Passed, Seconds: 20, CostUSD: 0.25},
+		{Stage: "task", Subject: "001", Casting: sonnet, Verdict: run.Passed, Seconds: 60, CostUSD: 0.5},
+		{Stage: flow.Gate, Verdict: run.Passed, Seconds: 1.234},
+		{Stage: "task", Subject: "003", Casting: sonnet, Verdict: run.Passed, Seconds: 30, CostUSD: 0.5},
 	}
 	r.CostUSD = 1.25
 	return r
@@ -129,9 +147,50 @@ func (say story) lone() *run.Run {
 func (say story) refused() *run.Run {
 	r := in(say.frozen(), run.Refused)
 	r.Unattended, r.Spec.Path = true, say("docs/export.md")
-	r.Verdict = &run.Verdict{Question: r.Question(), Gaps: []run.Finding{
+	r.Verdict = &run.Verdict{Question: r.Question(), Gaps: []run.Gap{
 		{Where: "Goals, " + say("line 12"), Problem: say(`"Fast" has no measure.`), Remedy: say("Name a time and a size.")},
 	}}
+	return r
+}
+
+// eventful has been through all that reviews and people can do to a run, and has landed that many layers.
+func (say story) eventful(layers int) *run.Run {
+	r := say.landed(layers)
+	finding := func(stage flow.Name, severity run.Severity, text string) run.Finding {
+		return run.Finding{Stage: stage, Remark: run.Remark{Severity: severity, Path: say("csv/quote.go"), Line: 12, Text: say(text)}}
+	}
+	wave := r.Waves[0]
+	wave.At, wave.Findings = flow.Done, []run.Finding{
+		finding("code-review", run.Suggestion, "Name the constant."), finding("code-review", run.Warning, "Each field is copied twice."),
+		finding("security-review", run.Blocker, "A field can start a formula."),
+	}
+	fallback := run.Casting{Model: "sonnet", Unavailable: "opus"}
+	r.Trace = append(r.Trace,
+		run.Span{Stage: "code-review", Subject: "1", Round: 1, Casting: run.Casting{Model: "opus"}, Verdict: run.Unavailable},
+		run.Span{Stage: "code-review", Subject: "1", Round: 1, Casting: fallback, Verdict: run.Passed, Findings: wave.Findings[:2], Seconds: 9},
+		run.Span{Stage: "security-review", Subject: "1", Round: 3, Casting: fallback, Verdict: run.Objected, Findings: wave.Findings[2:], Seconds: 8},
+	)
+	r.Overrides = []run.Override{{What: run.TheAdvisor, By: "ann"}, {What: run.ReviewGate, By: "ann", Reason: say("No spreadsheet reads it.")}}
+	r.Unattended, r.Turns, r.Tasks[0].BriefTokens = true, 2, 1500
+	r.Collisions = []run.Collision{{Issue: 30, Files: []string{say("cmd/export.go")}}}
+	r.Spec.Document.Criteria = append(r.Spec.Document.Criteria, spec.Criterion{ID: "AC-4", Text: say("Dates follow the locale")})
+	r.Deferred = []*run.Task{{
+		Leaf: plan.Leaf{Task: plan.Task{ID: "004", Title: say("Format dates")}, Wave: 2}, Owns: r.Criteria()[3:], Ticket: 44,
+		Deferral: &run.Deferral{Task: "004", By: "ann", Reason: say("It needs the new calendar.")},
+	}}
+	return r
+}
+
+// proposed has drafted a spec.
+func (say story) proposed() *run.Run {
+	r := ended(say.frozen(), run.Proposed)
+	r.DraftsSpec, r.Flow = true, builtIn(flow.Spec)
+	r.Planning.Proposal = &run.Proposal{
+		Problem: "Today " + say("items cannot leave the program."), Solution: "Add " + say("an `export` command."),
+		Stories: []string{say("As a user, I open my items in a spreadsheet.")}, Implementation: []string{say("Use encoding/csv.")},
+		Testing: []string{say("Test through the command.")}, Criteria: []string{say("Commas in a field are quoted")},
+		OutOfScope: []string{say("Import.")}, Questions: []string{say("Is there a header? The spec assumes so.")},
+	}
 	return r
 }
 

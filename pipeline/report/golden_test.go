@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 )
@@ -66,6 +67,13 @@ func TestTheWordingIsAsReviewed(t *testing.T) {
 	}
 }
 
+func TestTheRecordsAreAsReviewed(t *testing.T) {
+	r := story(asWritten).eventful(0)
+	r.Issue.URL, r.Spec.Text, r.Stack.Slug = r.Spec.URL, "Title: Export to CSV\n\nPeople want a spreadsheet.\n", "export-to-csv-40"
+	r.Planning.Draft = &run.Draft{Decision: &run.Decision{Title: "Use RFC 4180", Context: "Dialects differ.", Choice: "We follow the RFC.", Consequences: "Lines end in CRLF."}}
+	golden(t, "records", []sample{{"a spec", report.SpecRecord(r, since)}, {"a decision", report.DecisionRecord(r, since)}})
+}
+
 func TestEveryPhaseHasAStatus(t *testing.T) {
 	statuses := story(asWritten).statuses()
 	for _, phase := range constants(t, "../run/run.go", "Phase") {
@@ -78,15 +86,18 @@ func TestEveryPhaseHasAStatus(t *testing.T) {
 func TestEveryParkNamesItsCauseAndTheWayOn(t *testing.T) {
 	subjects := map[run.Cause]string{
 		run.HeldByLabel: "frozen", run.LabelRemoved: "ready-for-agent", run.SpecChanged: "https://forge.test/o/r/issues/40#issuecomment-9",
-		run.RedTrunk: "1a1a1a1", run.RedLanding: "6a6a6a6", run.TaskFailed: "001", run.TaskBlocked: "001",
+		run.RedTrunk: "1a1a1a1", run.RedLanding: "6a6a6a6", run.StageFailed: "001", run.StageBlocked: "001",
+		run.Blockers: "001", run.Unreadable: "001", run.OverBudget: "$25.10 of its $25.00", run.OutOfTurns: "50", run.Advised: "rejected", run.UnknownRole: "dba",
 	}
 	var samples []sample
 	for _, cause := range constants(t, "../run/park.go", "Cause") {
-		park := run.Park{Cause: run.Cause(cause), Subject: "#45"}
+		park := run.Park{Cause: run.Cause(cause), Stage: "task", Point: flow.EachTask, Subject: "#45"}
 		if subject, ok := subjects[park.Cause]; ok {
 			park.Subject = subject
 		}
-		text := report.Call(story(asWritten).started(), []run.Park{park})
+		r := story(asWritten).started()
+		r.Verdict = &run.Verdict{}
+		text := report.Call(r, []run.Park{park})
 		if parts := strings.Split(text, "\n\n"); len(parts) != 3 || !strings.Contains(parts[2], "`/build ") {
 			t.Errorf("%s needs a cause and a command in templates/parks.md:\n%s", cause, text)
 		}
@@ -98,7 +109,7 @@ func TestEveryParkNamesItsCauseAndTheWayOn(t *testing.T) {
 func TestEveryReplyHasItsWording(t *testing.T) {
 	details := map[report.Reply]string{
 		report.Untrusted: "sam", report.Unproven: "sam", report.Held: "frozen",
-		report.BadCommand: "there is no option `--fast`", report.BadSpec: "there is no file a.md on the branch main",
+		report.BadCommand: "there is no option `--fast`", report.Declined: "there is no file a.md on the branch main", report.Skipped: "003 and 004",
 	}
 	var samples []sample
 	for _, name := range constants(t, "reply.go", "Reply") {

@@ -16,7 +16,7 @@ import (
 
 func (say story) replies() []sample {
 	var samples []sample
-	for _, reply := range []report.Reply{report.Untrusted, report.Unproven, report.Held, report.BadCommand, report.BadSpec, report.Summary} {
+	for _, reply := range []report.Reply{report.Untrusted, report.Unproven, report.Held, report.BadCommand, report.Declined, report.Summary} {
 		samples = append(samples, sample{string(reply), reply.Text(say.built(1), say("detail"))})
 	}
 	return samples
@@ -114,7 +114,7 @@ func TestALongWindedAgentStillFitsAForgesLimit(t *testing.T) {
 	const limit = 65536
 	long := strings.Repeat("word ", 20_000)
 	r := story(asWritten).built(1)
-	r.Tasks[0].Work = &run.Work{
+	r.Tasks[0].Work = run.Work{
 		Summary: long, Assumptions: slices.Repeat([]string{long}, 500), Granted: slices.Repeat([]run.Grant{{Path: long, Reason: long}}, 500),
 	}
 	if body := report.Pull(r, r.Stack.Layers[0]); len(body) > limit || strings.Count(body, "\n- and 480 more\n") != 2 {

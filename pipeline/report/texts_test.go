@@ -6,6 +6,7 @@ import (
 
 	"wavestack/forge"
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
@@ -21,8 +22,19 @@ func (say story) statuses() []sample {
 	big := say.planned()
 	big.Tasks[0].Files = slices.Repeat([]string{"a"}, 11)
 	parked := in(say.started(), run.Parked)
-	parked.Running, parked.Tasks[0].Failures, parked.Tasks[1].Blocked = nil, run.Tries, "Which?"
-	parked.Parks = []run.Park{{Cause: run.TaskFailed, Subject: "001"}, {Cause: run.TaskBlocked, Subject: "002"}}
+	parked.Running, parked.Tasks[0].At, parked.Tasks[1].Blocked = nil, flow.Escalate, "Which?"
+	parked.Parks = []run.Park{
+		{Cause: run.StageFailed, Stage: "task", Point: flow.EachTask, Subject: "001"},
+		{Cause: run.StageBlocked, Stage: "task", Point: flow.EachTask, Subject: "002"},
+	}
+	reviewing, verifying := say.built(1), in(say.eventful(0), run.Checking)
+	reviewing.Running = []run.Step{step("code-review", "2", 2), step("security-review", "2", 2)}
+	reviewing.Running[0].Fallback, verifying.Running = true, []run.Step{step("qa", "", 1)}
+	overlapping := say.planned()
+	overlapping.Flow, overlapping.Collisions = builtIn("quick"), []run.Collision{{Issue: 30, Files: []string{say("cmd/export.go")}}}
+	overlapping.Planning.Draft = &run.Draft{Approach: "First " + say("quote, then export."), Risks: []string{say("Large lists: rows are streamed.")}}
+	drafting := in(say.frozen(), run.Proposing)
+	drafting.DraftsSpec, drafting.Flow, drafting.Running = true, builtIn(flow.Spec), []run.Step{step("critique", "", 1)}
 	loose := say.landed(0)
 	loose.Issue.Epic, loose.Stack.Stacking = &run.Ref{Repo: "o/plans", Number: 3}, forge.Loose
 	return []sample{
@@ -34,6 +46,11 @@ func (say story) statuses() []sample {
 		{string(run.AwaitingApproval), report.Status(big)},
 		{string(run.Building), report.Status(say.started())},
 		{"building, with a layer open", report.Status(say.built(1))},
+		{"reviewing, with a fallback", report.Status(reviewing)},
+		{"a quick plan that overlaps another", report.Status(overlapping)},
+		{string(run.Checking), report.Status(verifying)},
+		{string(run.Proposing), report.Status(drafting)},
+		{"a spec was drafted", report.Status(say.proposed())},
 		{string(run.Parked), report.Status(parked)},
 		{string(run.InReview), report.Status(say.landed(1))},
 		{"in review, with one task and derived criteria", report.Status(say.lone())},
@@ -47,14 +64,20 @@ func (say story) statuses() []sample {
 func (say story) calls() []sample {
 	open := in(say.frozen(), run.Refused)
 	open.Spec.Document.Gaps = []spec.Gap{{Line: 1, Message: say("The title holds TODO.")}, {Line: 9, Message: say("AC-2 holds TBD.")}}
+	advised, overlapping := say.frozen(), say.planned()
+	advised.Verdict = &run.Verdict{Question: advised.Question(), Advice: run.Advice{Stance: run.Rejects, Reasons: []string{say("`list --csv` does this.")}}}
+	overlapping.Collisions = []run.Collision{{Issue: 30, Files: []string{say("cmd/export.go")}}}
 	return []sample{
+		{"advice against", report.Call(advised, []run.Park{{Cause: run.Advised, Subject: string(run.Rejects)}})},
+		{"a plan that overlaps another", report.Call(overlapping, nil)},
+		{"a drafted spec", report.Proposal(say.proposed())},
 		{"gaps that the reader found", report.Call(open, nil)},
 		{"a gap that a model found", report.Call(say.refused(), nil)},
 		{"a plan to approve", report.Call(say.planned(), nil)},
 		{"a stack to review", report.Call(say.built(2), nil)},
 		{"one pull request to review", report.Call(say.lone(), nil)},
 		{"two parks", report.Call(say.started(), []run.Park{
-			{Cause: run.TaskFailed, Subject: "001", Detail: "make test: exit status 1\n\n\x1b[31m" + say("FAIL") + "\x1b[0m TestQuote"},
+			{Cause: run.StageFailed, Stage: "task", Point: flow.EachTask, Subject: "001", Detail: "make test: exit status 1\n\n\x1b[31m" + say("FAIL") + "\x1b[0m TestQuote"},
 			{Cause: run.HeldByLabel, Subject: say("frozen")},
 		})},
 	}
@@ -96,12 +119,14 @@ func (say story) pulls() []sample {
 	lower, upper := folded.Stack.Layers[0], folded.Stack.Layers[1]
 	lower.Waves, upper.Waves, upper.Into = []int{1, 2}, nil, lower.Number
 
+	reviewed := say.eventful(0)
 	late := say.landed(2)
 	late.Stack.Add(late.Stack.Layers[1], say("fix: address the review"))
 	return []sample{
 		{"the first layer", report.PullKey(first, first.Stack.Layers[0]).Mark(report.Pull(first, first.Stack.Layers[0]))},
 		{"below a layer that has no pull request yet", report.Pull(unopened, unopened.Stack.Layers[0])},
 		{"large, flaky, reopened and resolved", report.Pull(eventful, top)},
+		{"with findings", report.Pull(reviewed, reviewed.Stack.Layers[0])},
 		{"the only layer", report.Pull(lone, lone.Stack.Layers[0])},
 		{"a single pull request", report.Pull(single, single.Stack.Layers[0])},
 		{"merged into the layer below", report.Pull(folded, upper)},
@@ -132,7 +157,10 @@ func (say story) resolutions() []sample {
 	lone := ended(say.lone(), run.Shipped)
 	lone.Stack.Layers[0].Landed, lone.OnRedTrunk, lone.FinalGate = commit("5"), true, say.gate(commit("5"))
 	lone.FinalGate.Flaky = &lone.FinalGate.Checks[0]
+	milestone := ended(say.eventful(2), run.Shipped)
+	milestone.FinalGate = say.gate(commit("6"))
 	return []sample{
+		{"with warnings, overrides and a deferred task", report.Resolution(milestone, now)},
 		{"shipped", report.Resolution(say.shipped(), now)},
 		{"one task, on a red trunk", report.Resolution(lone, now)},
 		{"closed half way", report.Resolution(ended(say.landed(1), run.Abandoned), now)},
