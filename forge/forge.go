@@ -54,7 +54,8 @@ type Issues interface {
 	// Updated lists the issues that changed at or after a time. If author is set, it lists only theirs.
 	Updated(ctx context.Context, since time.Time, author Login) ([]Issue, error)
 	CreateIssue(ctx context.Context, title, body string, label Label) (Issue, error)
-	Close(ctx context.Context, n Number) error
+	// Close closes an issue or a pull request. Not every forge keeps the reason.
+	Close(ctx context.Context, n Number, why CloseReason) error
 
 	// Parent returns the issue that n is a part of. Its Number is 0 if there is none.
 	Parent(ctx context.Context, n Number) (Issue, error)

@@ -160,6 +160,15 @@ type InlineComment struct {
 	Resolved bool
 }
 
+// CloseReason says whether an issue's work was done.
+type CloseReason string
+
+// The reasons.
+const (
+	Completed  CloseReason = "completed"
+	NotPlanned CloseReason = "not_planned"
+)
+
 // StatusState is a check's result.
 type StatusState string
 

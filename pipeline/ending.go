@@ -44,7 +44,7 @@ func (s *Session) closeUnfinished(ctx context.Context) error {
 		if l.Pull.State != forge.PullOpen {
 			continue
 		}
-		if err := s.closeWith(ctx, l.Pull.Number, report.Cancelled(r)); err != nil {
+		if err := s.closeWith(ctx, l.Pull.Number, forge.NotPlanned, report.Cancelled(r)); err != nil {
 			return err
 		}
 		l.Pull.State = forge.PullClosed
@@ -56,7 +56,7 @@ func (s *Session) closeUnfinished(ctx context.Context) error {
 		if t.Ticket == 0 || t.Ticket == r.Issue.Number || t.TicketClosed {
 			continue
 		}
-		if err := s.closeWith(ctx, t.Ticket, report.Cancelled(r)); err != nil {
+		if err := s.closeWith(ctx, t.Ticket, forge.NotPlanned, report.Cancelled(r)); err != nil {
 			return err
 		}
 		t.TicketClosed = true
@@ -81,5 +81,5 @@ func (s *Session) resolve(ctx context.Context) error {
 	if r.Ending != run.Shipped || len(r.Deferred) > 0 || issue.HasLabel(string(r.Settings.Labels.Recurring)) {
 		return nil
 	}
-	return s.Close(ctx, issue.Number)
+	return s.Close(ctx, issue.Number, forge.Completed)
 }

@@ -135,7 +135,7 @@ func (s *Session) closeEmptyPulls(ctx context.Context) error {
 		if !leftOpen(l) {
 			continue
 		}
-		if err := s.closeWith(ctx, l.Pull.Number, report.Emptied(s.Run, l)); err != nil {
+		if err := s.closeWith(ctx, l.Pull.Number, forge.NotPlanned, report.Emptied(s.Run, l)); err != nil {
 			return err
 		}
 		l.Pull.State = forge.PullClosed

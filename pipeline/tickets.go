@@ -39,9 +39,12 @@ func (s *Session) fileTicket(ctx context.Context) error {
 	r := s.Run
 	tasks := r.Planned()
 	t := tasks[slices.IndexFunc(tasks, (*run.Task).Unfiled)]
-	if len(tasks) == 1 {
+	switch {
+	case len(tasks) == 1:
 		t.Ticket = r.Issue.Number
 		return nil
+	case t.Unlinked:
+		return s.linkTicket(ctx, t)
 	}
 	key := report.TicketKey(r, t)
 	number, err := s.filed(ctx, key)
@@ -50,22 +53,26 @@ func (s *Session) fileTicket(ctx context.Context) error {
 		ticket, err = s.CreateIssue(ctx, report.Title(t.Title), key.Mark(report.Ticket(r, t)), label(r.Settings.Labels, r.Settings.Labels.Ticket))
 		number = ticket.Number
 	}
-	if err == nil {
-		err = s.AddChild(ctx, r.Issue.Number, number)
-	}
+	t.Ticket, t.Unlinked = number, true
+	return err
+}
+
+// linkTicket is a turn of its own, so that a link which fails leaves the ticket known, for a cancel to close.
+func (s *Session) linkTicket(ctx context.Context, t *run.Task) error {
+	err := s.AddChild(ctx, s.Run.Issue.Number, t.Ticket)
 	for _, need := range t.Needs {
 		if err == nil {
-			err = unlessGone(s.AddBlocker(ctx, number, r.Task(need).Ticket))
+			err = unlessGone(s.AddBlocker(ctx, t.Ticket, s.Run.Task(need).Ticket))
 		}
 	}
-	t.Ticket = number
+	t.Unlinked = false
 	return err
 }
 
 func (s *Session) closeTickets(ctx context.Context) error {
 	for _, t := range closable(s.Run) {
 		if t.Ticket != s.Run.Issue.Number {
-			if err := s.closeWith(ctx, t.Ticket, report.TicketClosed(s.Run, t)); err != nil {
+			if err := s.closeWith(ctx, t.Ticket, forge.Completed, report.TicketClosed(s.Run, t)); err != nil {
 				return err
 			}
 		}
@@ -76,7 +83,7 @@ func (s *Session) closeTickets(ctx context.Context) error {
 
 func (s *Session) closeObsolete(ctx context.Context) error {
 	for _, ticket := range s.Run.Obsolete {
-		if err := s.closeWith(ctx, ticket, report.Replaced(s.Run)); err != nil {
+		if err := s.closeWith(ctx, ticket, forge.NotPlanned, report.Replaced(s.Run)); err != nil {
 			return err
 		}
 	}
@@ -85,13 +92,13 @@ func (s *Session) closeObsolete(ctx context.Context) error {
 }
 
 // closeWith closes a ticket or a pull request, and says why. One that was deleted needs neither.
-func (s *Session) closeWith(ctx context.Context, n forge.Number, reason string) error {
-	_, err := s.post(ctx, run.Notice{On: n, Key: fmt.Sprintf("%s:closed", s.Run.ID), Body: reason})
+func (s *Session) closeWith(ctx context.Context, n forge.Number, why forge.CloseReason, comment string) error {
+	_, err := s.post(ctx, run.Notice{On: n, Key: fmt.Sprintf("%s:closed", s.Run.ID), Body: comment})
 	if err == nil {
 		err = s.Unblock(ctx, n)
 	}
 	if err == nil {
-		err = s.Close(ctx, n)
+		err = s.Close(ctx, n, why)
 	}
 	return unlessGone(err)
 }

@@ -72,16 +72,26 @@ func (k *Keeper) Publish(ctx context.Context, layers []*Layer) error {
 	if h.err != nil {
 		return h.err
 	}
-	if len(updates) > 0 {
-		if err := k.Git.Push(ctx, k.Remote, updates); err != nil {
-			return err
-		}
+	switch err := k.Git.Push(ctx, k.Remote, updates); {
+	case refusedWith(err, "queued for merging"): // GitHub frees the branch when its merge queue is done with it
+		return fmt.Errorf("%w: %w", forge.ErrUnavailable, err)
+	case refusedWith(err, "create or update workflow") && k.Floor != k.TrunkTip:
+		// GitHub takes a workflow that the trunk has changed since for a change of ours.
+		k.FollowTrunk()
+		return nil
+	case err != nil:
+		return err
 	}
 	for _, l := range layers {
 		l.Published, l.Remote = l.Proposed, l.Proposed.Head
 		k.ship(l)
 	}
 	return nil
+}
+
+func refusedWith(err error, words string) bool {
+	failure, failed := errors.AsType[*git.Error](err)
+	return failed && strings.Contains(failure.Stderr, words)
 }
 
 // keepTip saves the tip of a branch that is about to be rewritten or deleted.
@@ -113,7 +123,7 @@ func (k *Keeper) Prune(ctx context.Context) error {
 		}
 		err = k.Git.Push(ctx, k.Remote, updates)
 		// Only a refusal is final. A forge that could not be reached is tried again.
-		if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "[remote rejected]") {
+		if refusedWith(err, "[remote rejected]") {
 			l.Kept = true
 			continue
 		}

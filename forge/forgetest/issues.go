@@ -36,8 +36,8 @@ func filesAndCloses(t *testing.T, s subject) {
 	equal(t, "the issue read back", s.issue(t, filed.Number), want, byLogin, anyTime)
 	opens(t, filed.URL)
 
-	check(t, s.repo.Close(t.Context(), filed.Number))
-	check(t, s.repo.Close(t.Context(), filed.Number))
+	check(t, s.repo.Close(t.Context(), filed.Number, forge.Completed))
+	check(t, s.repo.Close(t.Context(), filed.Number, forge.Completed))
 	want.Open = false
 	equal(t, "the closed issue", s.issue(t, filed.Number), want, byLogin, anyTime)
 }
@@ -52,7 +52,7 @@ func listsUpdated(t *testing.T, s subject) {
 	quiet, busy := s.Host.OpenIssue("Quiet", ""), s.Host.OpenIssue("Busy", "")
 	ticket, err := s.repo.CreateIssue(t.Context(), "Ticket", "", ticketLabel)
 	check(t, err)
-	check(t, s.repo.Close(t.Context(), ticket.Number))
+	check(t, s.repo.Close(t.Context(), ticket.Number, forge.Completed))
 	equal(t, "with no time", updated(time.Time{}, ""), []forge.Number{pull, quiet, busy, ticket.Number}, anyOrder)
 	equal(t, "the bot's", updated(time.Time{}, s.Bot), []forge.Number{pull, ticket.Number}, anyOrder)
 

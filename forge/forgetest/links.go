@@ -36,7 +36,7 @@ func linksBlockers(t *testing.T, s subject) {
 		if len(blockers) != 1 || blockers[0].Number != first || blockers[0].Repo != s.Name || blockers[0].Open != open {
 			t.Errorf("blockers = %+v, want %s with Open %t", blockers, first, open)
 		}
-		check(t, s.repo.Close(ctx, first))
+		check(t, s.repo.Close(ctx, first, forge.Completed))
 	}
 }
 
@@ -46,10 +46,10 @@ func unblocks(t *testing.T, s subject) {
 	n, done := s.Host.OpenIssue("Blocked", ""), s.Host.OpenIssue("Done", "")
 	check(t, s.repo.AddBlocker(ctx, n, done))
 	check(t, s.repo.AddBlocker(ctx, n, s.Host.OpenIssue("Never done", "")))
-	check(t, s.repo.Close(ctx, done))
+	check(t, s.repo.Close(ctx, done, forge.Completed))
 	check(t, s.repo.Unblock(ctx, n))
 	equal(t, "whether the closed blocker is kept", slices.Contains(each(s.blockers(t, n), number), done), s.Has.Blockers > 0)
-	check(t, s.repo.Close(ctx, n))
+	check(t, s.repo.Close(ctx, n, forge.Completed))
 	equal(t, "whether it is open", s.issue(t, n).Open, false)
 }
 

@@ -34,7 +34,7 @@ func editsPulls(t *testing.T, s subject) {
 	}{
 		{"SetPullBody", func() error { return s.repo.SetPullBody(ctx, n, "A new body") }, "feature/base", forge.PullOpen},
 		{"Retarget", func() error { return s.repo.Retarget(ctx, n, Trunk) }, Trunk, forge.PullOpen},
-		{"Close", func() error { return s.repo.Close(ctx, n) }, Trunk, forge.PullClosed},
+		{"Close", func() error { return s.repo.Close(ctx, n, forge.Completed) }, Trunk, forge.PullClosed},
 	} {
 		check(t, step.do())
 		check(t, step.do())
@@ -74,10 +74,10 @@ func mergesStacks(t *testing.T, s subject) {
 	check(t, s.repo.Retarget(ctx, middle.Number, Trunk))
 	equal(t, "its base", s.pull(t, middle.Number).Base, Trunk)
 
-	check(t, s.repo.Close(ctx, middle.Number))
+	check(t, s.repo.Close(ctx, middle.Number, forge.Completed))
 	s.Host.DeleteBranch("shop-1-L2")
 	for _, pull := range []forge.Pull{lower, upper} {
-		check(t, s.repo.Close(ctx, pull.Number))
+		check(t, s.repo.Close(ctx, pull.Number, forge.Completed))
 		check(t, s.repo.SetPullBody(ctx, pull.Number, "Merged"))
 		equal(t, "a merged pull request that lost a branch", s.pull(t, pull.Number), pull, stackedOrNot)
 		equal(t, "its body", s.issue(t, pull.Number).Body, "Merged")

@@ -72,7 +72,7 @@ func sortsErrors(t *testing.T, s subject) {
 	_, noBlockers := s.repo.Blockers(ctx, 99)
 	for what, err := range map[string]error{
 		"Describe": noRepo, "Issue": noIssue, "Pull": noPull, "Labellings": noTimeline, "Comments": noComments, "Blockers": noBlockers,
-		"Close": s.repo.Close(ctx, 99), "EditComment": s.repo.EditComment(ctx, 1<<30, "text"),
+		"Close": s.repo.Close(ctx, 99, forge.Completed), "EditComment": s.repo.EditComment(ctx, 1<<30, "text"),
 		"AddBlocker": s.repo.AddBlocker(ctx, s.Host.OpenIssue("Blocked", ""), 99),
 	} {
 		if !errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrUnavailable) {

@@ -63,14 +63,14 @@ func rebuildsStacks(t *testing.T, s subject) {
 	pulls := s.openChain(t, 3)
 	s.stack(t, pulls...)
 	check(t, s.repo.Unblock(ctx, pulls[1]))
-	check(t, s.repo.Close(ctx, pulls[1]))
+	check(t, s.repo.Close(ctx, pulls[1], forge.Completed))
 	check(t, s.repo.Retarget(ctx, pulls[2], layer(1)))
 	equal(t, "the base of the top", s.pull(t, pulls[2]).Base, layer(1))
 	s.stack(t, pulls[0], pulls[2])
 
 	// No retargeting comes before this one.
 	check(t, s.repo.Unblock(ctx, pulls[2]))
-	check(t, s.repo.Close(ctx, pulls[2]))
+	check(t, s.repo.Close(ctx, pulls[2], forge.Completed))
 	s.stack(t, pulls[0], s.openPull(t, layer(4), layer(1)).Number)
 }
 

@@ -98,7 +98,7 @@ func hintsAtIssues(t *testing.T, s subject) {
 	check(t, s.repo.EditComment(t.Context(), id, "/build cancel"))
 	in.expect(t, "an edit, which is no new comment", about(n))
 
-	check(t, s.repo.Close(t.Context(), n))
+	check(t, s.repo.Close(t.Context(), n, forge.Completed))
 	in.expect(t, "closing", about(n))
 }
 

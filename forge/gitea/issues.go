@@ -70,7 +70,7 @@ func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.
 
 // Close looks first, because Gitea refuses to change the state of a merged pull request.
 // It also refuses while a blocker or a lower layer is open, so callers close from the bottom.
-func (r *repo) Close(ctx context.Context, n forge.Number) error {
+func (r *repo) Close(ctx context.Context, n forge.Number, _ forge.CloseReason) error {
 	if issue, err := r.Issue(ctx, n); err != nil || !issue.Open {
 		return err
 	}

@@ -80,11 +80,11 @@ func stackOrder(t *testing.T, s *site) {
 	if err := h.repo.Merge(ctx, int64(upper), sdk.MergeStyleSquash, false); err == nil {
 		t.Error("the upper layer was merged first")
 	}
-	if err := repo.Close(ctx, upper); err == nil || !strings.Contains(err.Error(), "dependencies") {
+	if err := repo.Close(ctx, upper, forge.Completed); err == nil || !strings.Contains(err.Error(), "dependencies") {
 		t.Errorf("closing the upper layer first gave %v", err)
 	}
-	check(t, repo.Close(ctx, lower))
-	check(t, repo.Close(ctx, upper))
+	check(t, repo.Close(ctx, lower, forge.Completed))
+	check(t, repo.Close(ctx, upper, forge.Completed))
 }
 
 func withoutDependencies(t *testing.T, s *site) {

@@ -87,7 +87,7 @@ func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.
 }
 
 // Close looks first, because GitHub refuses to change the state of a merged pull request.
-func (r *repo) Close(ctx context.Context, n forge.Number) error {
+func (r *repo) Close(ctx context.Context, n forge.Number, why forge.CloseReason) error {
 	issue, err := r.Issue(ctx, n)
 	switch {
 	case err != nil || !issue.Open:
@@ -95,7 +95,7 @@ func (r *repo) Close(ctx context.Context, n forge.Number) error {
 	case issue.IsPull:
 		_, _, err = r.api.PullRequests.Edit(ctx, r.owner, r.name, int(n), &sdk.PullRequest{State: new("closed")})
 	default:
-		_, _, err = r.api.Issues.Edit(ctx, r.owner, r.name, int(n), &sdk.IssueRequest{State: new("closed")})
+		_, _, err = r.api.Issues.Edit(ctx, r.owner, r.name, int(n), &sdk.IssueRequest{State: new("closed"), StateReason: new(string(why))})
 	}
 	return explain("close "+n.String(), err)
 }

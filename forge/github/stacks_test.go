@@ -226,7 +226,7 @@ func TestAClosedMiddleLayerIsReplacedInANewStack(t *testing.T) {
 	writes, scene := s.watchStacks(), s.newScene(t, s.app)
 	scene.openChain(t)
 	scene.stacks(t, forge.Native, 1, 2, 3)
-	check(t, scene.bot.Close(t.Context(), 2))
+	check(t, scene.bot.Close(t.Context(), 2, forge.Completed))
 	again, err := scene.bot.CreatePull(t.Context(), forge.PullDraft{Head: "L2", Base: "L1", Title: "Again"})
 	check(t, err)
 	scene.stacks(t, forge.Native, 1, again.Number, 3)

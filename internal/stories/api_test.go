@@ -15,6 +15,7 @@ type issue struct {
 	ID          int64
 	Index       int64 `json:"number"`
 	Body, State string
+	Reason      string `json:"state_reason"`
 	User        struct{ Login string }
 	Labels      []struct{ Name string }
 	Pull        *struct{} `json:"pull_request"`

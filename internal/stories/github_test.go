@@ -29,8 +29,9 @@ type features struct {
 
 func githubWith(has features) func(testing.TB) (server, error) {
 	return func(tb testing.TB) (server, error) {
+		dir := must(os.MkdirTemp(scratch, "github-"))(tb) //nolint:usetesting // the server outlives the test that starts it
 		started, err := standin.Start(standin.Options{
-			Description: testtool.File(tb, "api.github.com.json"), Dir: must(os.MkdirTemp(scratch, "github-"))(tb),
+			Description: testtool.File(tb, "api.github.com.json"), Dir: dir,
 			Stacks: has.stacks, SubIssues: has.links, Dependencies: has.links, RestackDelay: has.restackDelay,
 		})
 		if err != nil {

@@ -122,6 +122,7 @@ func TestCancelClosesWhatIsOpenAndKeepsTheBranches(t *testing.T) {
 	for _, n := range []int64{2, 3, 4, 5, pulls[0].Index, pulls[1].Index} {
 		equal(t, "state", s.read(n).State, "closed")
 	}
+	s.lacks(s.read(2).Reason, "completed")
 	equal(t, "the issue", s.read(s.issue).State, "open")
 	equal(t, "the top branch", s.files(pulls[1].Head.Ref), "a.txt:A b.txt:b c.txt:c notes.txt:one")
 	s.waitUntil("the agent is stopped", func() bool { return working.ctx.Err() != nil })

@@ -78,10 +78,15 @@ func (s *story) waitUntilClosed(n int64) {
 	s.waitUntil(fmt.Sprintf("#%d is closed", n), func() bool { return s.read(n).State == "closed" })
 }
 
+func (s *story) comments(n int64) []comment {
+	s.Helper()
+	return get[[]comment](s, fmt.Sprintf("/issues/%d/comments", n))
+}
+
 func (s *story) botComments(n int64) []string {
 	s.Helper()
 	var bodies []string
-	for _, comment := range get[[]comment](s, fmt.Sprintf("/issues/%d/comments", n)) {
+	for _, comment := range s.comments(n) {
 		if comment.User.Login == s.place.botName() && strings.Contains(comment.Body, "<!-- wavestack:") {
 			bodies = append(bodies, comment.Body)
 		}

@@ -45,6 +45,7 @@ type Task struct {
 
 	// Ticket is the run's own issue if the plan has no other task.
 	Ticket       forge.Number `json:"ticket,omitempty"`
+	Unlinked     bool         `json:"unlinked,omitempty"`
 	TicketClosed bool         `json:"ticket_closed,omitempty"`
 
 	Course
@@ -62,8 +63,8 @@ type Deferral struct {
 	Reason string      `json:"reason"`
 }
 
-// Unfiled reports whether the task has no ticket yet.
-func (t *Task) Unfiled() bool { return t.Ticket == 0 }
+// Unfiled reports whether the task has yet to get its ticket, or the ticket its links.
+func (t *Task) Unfiled() bool { return t.Ticket == 0 || t.Unlinked }
 
 // Redo has a task written again, on top of the work of others.
 func (r *Run) Redo(t *Task, after ...plan.ID) {
