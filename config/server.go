@@ -96,7 +96,12 @@ type App struct {
 }
 
 // Load reads and checks the server's settings, and the secrets that they name.
-func Load(file string) (*Server, error) {
+func Load(file string) (*Server, error) { return load(file, (*Server).complete) }
+
+// LoadStorage is for commands that only read the database, and so need none of the other secrets.
+func LoadStorage(file string) (*Server, error) { return load(file, (*Server).completeStorage) }
+
+func load(file string, complete func(*Server) error) (*Server, error) {
 	text, err := textfile.Read(file)
 	if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
@@ -116,7 +121,7 @@ func Load(file string) (*Server, error) {
 		return nil, err
 	}
 	if err = textfile.DecodeYAML(text, s); err == nil {
-		err = s.complete()
+		err = complete(s)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)

@@ -20,13 +20,20 @@ var (
 	validRepository = regexp.MustCompile(`^\w[\w.-]*/\.?[\w-][\w.-]*$`)
 )
 
-// complete fills in what follows from other settings, and reports the first fault.
-func (s *Server) complete() error {
+func (s *Server) completeStorage() error {
 	s.DataDir = s.resolve(s.DataDir)
 	if strings.Contains(s.Database, "://") {
 		return errors.New("database must be the path of a SQLite file")
 	}
 	s.Database = s.resolve(cmp.Or(s.Database, filepath.Join(s.DataDir, "wavestack.db")))
+	return nil
+}
+
+// complete fills in what follows from other settings, and reports the first fault.
+func (s *Server) complete() error {
+	if err := s.completeStorage(); err != nil {
+		return err
+	}
 	s.Bubblewrap = s.resolveProgram(s.Bubblewrap)
 	for i, path := range s.SandboxPaths {
 		s.SandboxPaths[i] = s.resolve(path)

@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 		// Cobra's suggestions take several lines.
 		DisableSuggestions: true,
 	}
-	root.AddCommand(newServeCommand(), newDemoCommand(), newSpecCommand(), newPlanCommand(), newFlowCommand(), newVersionCommand())
+	root.AddCommand(newServeCommand(), newDemoCommand(), newSpecCommand(), newPlanCommand(), newFlowCommand(), newRunsCommand(), newVersionCommand())
 	return root
 }
 

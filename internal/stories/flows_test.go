@@ -3,6 +3,7 @@ package stories
 import (
 	"fmt"
 	"net/http"
+	"os/exec"
 	"strings"
 	"testing"
 )
@@ -25,6 +26,18 @@ func (m *mind) stages() string {
 		stages = append(stages, c.Stage)
 	}
 	return strings.Join(stages, " ")
+}
+
+// runs is that command of the program, given with none of the bot's secrets.
+func (s *story) runs(args ...string) string {
+	s.Helper()
+	cmd := exec.Command(program(s), append([]string{"runs"}, args...)...)
+	cmd.Dir, cmd.Env = s.dir, []string{}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		s.Fatalf("%v: %s", err, out)
+	}
+	return string(out)
 }
 
 // build opens the usual issue and gives a command on it.
@@ -79,6 +92,14 @@ func TestOneTaskTakesSixCallsInTheStandardFlow(t *testing.T) {
 	equal(t, "calls", len(strings.Fields(s.stages())), 6)
 	s.lacks(s.asked("task")[0].Brief, "Use echo.")
 	s.contains(s.status(), "Use echo.", "A full disk.")
+
+	var cost float64
+	for line := range strings.Lines(s.runs("export", s.repo+"#1")) {
+		cost += decode[struct {
+			USD float64 `json:"cost_usd"`
+		}](s, []byte(line)).USD
+	}
+	equal(t, "the exported trace's cost", cost, 1.5)
 }
 
 func TestTheQuickFlowSaysWhatItLeftOut(t *testing.T) {

@@ -2,12 +2,16 @@ package run
 
 import (
 	"fmt"
+	"strings"
 
 	"wavestack/forge"
 )
 
 // RepoKey names a repository among all forges: forge/owner/name, in lower case.
 type RepoKey string
+
+// KeyOf names a repository on the forge that the settings call forgeName.
+func KeyOf(forgeName, repo string) RepoKey { return RepoKey(strings.ToLower(forgeName + "/" + repo)) }
 
 // ThreadKey names an issue or a pull request among all forges.
 type ThreadKey struct {
