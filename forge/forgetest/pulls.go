@@ -18,7 +18,7 @@ func editsPulls(t *testing.T, s subject) {
 	s.Host.Branch("feature/base", Trunk)
 	pull := s.openPull(t, "pears", "feature/base")
 	n := pull.Number
-	want := forge.Pull{Number: n, URL: pull.URL, State: forge.PullOpen, Base: "feature/base"}
+	want := forge.Pull{Number: n, URL: pull.URL, State: forge.PullOpen, Base: "feature/base", Author: s.bot().Login}
 	equal(t, "the new pull request", pull, want)
 	opens(t, pull.URL)
 	if _, err := s.repo.CreatePull(ctx, forge.PullDraft{Head: "pears", Base: "feature/base", Title: "Again"}); err == nil {
@@ -34,7 +34,7 @@ func editsPulls(t *testing.T, s subject) {
 	}{
 		{"SetPullBody", func() error { return s.repo.SetPullBody(ctx, n, "A new body") }, "feature/base", forge.PullOpen},
 		{"Retarget", func() error { return s.repo.Retarget(ctx, n, Trunk) }, Trunk, forge.PullOpen},
-		{"Close", func() error { return s.repo.Close(ctx, n) }, Trunk, forge.PullClosed},
+		{"Close", func() error { return s.repo.Close(ctx, n, forge.Completed) }, Trunk, forge.PullClosed},
 	} {
 		check(t, step.do())
 		check(t, step.do())
@@ -64,6 +64,9 @@ func mergesStacks(t *testing.T, s subject) {
 		s.Host.Merge(pull.Number)
 		_, _, tips := s.clone(t)
 		pull.State, pull.MergeCommit = forge.PullMerged, tips[pull.Base]
+		if pull.MergedBy = s.pull(t, pull.Number).MergedBy; pull.MergedBy == "" || pull.MergedBy == pull.Author {
+			t.Errorf("a person's merge is put down to %q", pull.MergedBy)
+		}
 		equal(t, "the merged pull request", s.pull(t, pull.Number), *pull, stackedOrNot)
 	}
 	merge(&upper) // out of order, into a base that is then deleted
@@ -74,10 +77,10 @@ func mergesStacks(t *testing.T, s subject) {
 	check(t, s.repo.Retarget(ctx, middle.Number, Trunk))
 	equal(t, "its base", s.pull(t, middle.Number).Base, Trunk)
 
-	check(t, s.repo.Close(ctx, middle.Number))
+	check(t, s.repo.Close(ctx, middle.Number, forge.Completed))
 	s.Host.DeleteBranch("shop-1-L2")
 	for _, pull := range []forge.Pull{lower, upper} {
-		check(t, s.repo.Close(ctx, pull.Number))
+		check(t, s.repo.Close(ctx, pull.Number, forge.Completed))
 		check(t, s.repo.SetPullBody(ctx, pull.Number, "Merged"))
 		equal(t, "a merged pull request that lost a branch", s.pull(t, pull.Number), pull, stackedOrNot)
 		equal(t, "its body", s.issue(t, pull.Number).Body, "Merged")

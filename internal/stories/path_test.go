@@ -122,9 +122,9 @@ func TestClaudeCodeDoesAWholeRun(t *testing.T) {
 	model := httptest.NewServer(scriptedmodel.Handler("dummy", func(prompt string) []scriptedmodel.Call {
 		switch {
 		case strings.Contains(prompt, "# Judge whether"):
-			return []scriptedmodel.Call{scriptedmodel.Report(`{"ready": true}`)}
+			return []scriptedmodel.Call{scriptedmodel.Report(ready)}
 		case strings.Contains(prompt, "# Plan a feature"):
-			return []scriptedmodel.Call{scriptedmodel.Report(oneWave)}
+			return []scriptedmodel.Call{scriptedmodel.Report(withEvidence(prompt, oneWave))}
 		case strings.Contains(prompt, "# Build task 001"):
 			return []scriptedmodel.Call{scriptedmodel.Write("a.txt", "a\n"), scriptedmodel.Report(done)}
 		}

@@ -59,7 +59,7 @@ func TestARepositoryThatAsksForNothingGetsNothing(t *testing.T) {
 		if got := slices.Concat(r.BeforePlan(), afterPlan(r, "a.go")); len(got)+len(r.WaveCommands())+len(r.StackCommands()) > 0 {
 			t.Errorf("got %+v", got)
 		}
-		if got := r.DesignDocuments(); !slices.Equal(got, []string{"docs/design/a.md"}) {
+		if got := r.DesignDocuments(); len(got) != 1 || got[0].Path != "docs/design/a.md" {
 			t.Errorf("agents are given %q", got)
 		}
 	})

@@ -131,7 +131,9 @@ func (r *Run) standing(entry Entry) Standing {
 func (r *Run) Export() proof.Export {
 	exams := []*Exam{r.FinalExam()}
 	for _, l := range slices.Backward(r.Stack.Layers) {
-		exams = append(exams, r.LayerExam(l))
+		if l.Proposed == l.Published {
+			exams = append(exams, r.LayerExam(l))
+		}
 	}
 	var evidence []proof.Evidence
 	for _, x := range exams {

@@ -15,10 +15,12 @@ readiness)
 	fi
 	;;
 plan) answer "$(cat "$here/plan.json")" ;;
-code-review | security-review | qa) answer '{"findings": []}' ;;
+code-review | security-review) answer '{"findings": []}' ;;
+qa) answer "$(cat "$here/verdicts.json")" ;;
 task)
 	cp -R "$here/$WAVESTACK_SUBJECT/." .
-	answer '{"status": "done", "summary": "The stand-in agent replayed a prepared solution."}'
+	# The bot takes only the proofs of the criteria that are built.
+	answer "$(cat "$here/report.json")"
 	;;
 *) answer '{"status": "blocked", "summary": "The stand-in agent can only replay its solution. Run the demo with --agent claude."}' ;;
 esac

@@ -1,4 +1,5 @@
 #!/bin/sh
+# Runs the test files that it is given, or else all.
 set -eu
 for part in lib/*.sh; do . "$part"; done
 TODO_FILE=$(mktemp)
@@ -11,7 +12,8 @@ expect() { # NAME WANT GOT
 	passed=$((passed + 1))
 }
 
-for test in tests/*_test.sh; do
+[ $# -gt 0 ] || set -- tests/*_test.sh
+for test; do
 	: >"$TODO_FILE"
 	. "./$test"
 done

@@ -1,0 +1,1 @@
+expect "a quote is doubled" '"a 6"" nail"' "$(csv_field 'a 6" nail')"
