@@ -120,7 +120,7 @@ func TestTheTDDFlowWritesFailingTestsAtOneSeam(t *testing.T) {
 	s.on("task-review", answers(noFindings))
 	s.build("/build --autonomous --flow tdd")
 
-	s.contains(s.waitForCall(1), "`seam-check` failed on task 001", "NO-WORKABLE-SEAM")
+	s.contains(s.waitForCall(1), "Task 001 failed in the stage `seam-check`", "NO-WORKABLE-SEAM")
 	equal(t, "calls", s.stages(), "readiness plan probe seam seam")
 	s.say("/build resume")
 	s.finish()

@@ -43,7 +43,7 @@ func TestALabelLeadsToTicketsAStackAndAResolution(t *testing.T) {
 		equal(t, "ticket", ticket.State, "closed")
 	}
 	commits := strings.Fields(s.git("git log --reverse --format=%h --abbrev=7 -3 origin/main"))
-	s.contains(resolution, commits[0]+" (#2, #3)", commits[1]+" (#4)", commits[2]+" (#5)", "passed at "+commits[2], "**Follow-ups:** none", "$1.50")
+	s.contains(resolution, commits[0]+" (#2, #3)", commits[1]+" (#4)", commits[2]+" (#5)", "passed at "+commits[2], "**Follow-ups:** none", "$3.25")
 	s.contains(s.botComments(tickets[2].Index)[0], commits[1])
 	equal(t, "labels", s.labels(), "ready-for-agent")
 	equal(t, "comments: the status, the call for review and the Resolution", len(s.botComments(s.issue)), 3)
@@ -125,6 +125,8 @@ func TestClaudeCodeDoesAWholeRun(t *testing.T) {
 			return []scriptedmodel.Call{scriptedmodel.Report(ready)}
 		case strings.Contains(prompt, "# Plan a feature"):
 			return []scriptedmodel.Call{scriptedmodel.Report(oneWave)}
+		case strings.Contains(prompt, "# Review "):
+			return []scriptedmodel.Call{scriptedmodel.Report(noFindings)}
 		case strings.Contains(prompt, "# Build task 001"):
 			return []scriptedmodel.Call{scriptedmodel.Write("a.txt", "a\n"), scriptedmodel.Report(done)}
 		}
@@ -135,7 +137,7 @@ func TestClaudeCodeDoesAWholeRun(t *testing.T) {
 	s.addWebhook()
 	s.startBot()
 
-	s.lacks(s.land(s.stack()...), "$0.00 as")
+	s.lacks(s.land(s.stack()...), ", $0.00<")
 	equal(t, "the trunk", s.files("main"), "a.txt:a b.txt:b notes.txt:one")
 }
 

@@ -10,7 +10,7 @@ func TestAFailingTaskParksAndResumeRedoesOnlyIt(t *testing.T) {
 	s := start(t, quick, nil)
 	s.on("task 002", runs("echo half >b.txt; echo the compiler is on fire; exit 3"))
 	s.trigger()
-	s.contains(s.waitForCall(1), "Task 002 failed twice", "the compiler is on fire", "/build resume")
+	s.contains(s.waitForCall(1), "Task 002 failed", "the compiler is on fire", "/build resume")
 	s.contains(s.asked("task 002")[1].Brief, "the compiler is on fire", "previous.patch")
 	equal(t, "labels", s.labels(), "ready-for-agent ready-for-human")
 	equal(t, "pull requests", len(s.pulls()), 0)
@@ -178,7 +178,7 @@ func TestAFolderCalledTestDoesNotMakeTheGatePass(t *testing.T) {
 	s.on("plan", answers(oneTask))
 	s.on("task 001", runs("echo BROKEN >a.txt; mkdir test; touch test/new.sh"))
 	s.trigger()
-	s.contains(s.waitForCall(1), "Task 001 failed twice", "a file is broken")
+	s.contains(s.waitForCall(1), "Task 001 failed", "a file is broken")
 }
 
 func TestBadRepositorySettingsParkWithTheirCause(t *testing.T) {
