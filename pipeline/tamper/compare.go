@@ -58,7 +58,7 @@ func (c *comparison) compare(before, after []*node, owner, parent *node) {
 		case owner == nil && len(added) == 0:
 			c.note(old, old, Deleted, "%s was deleted from the tests.")
 		default:
-			c.note(about, nearest(old, added, parent), Changed, changedMessage(about))
+			c.note(about, nearest(old, added, cmp.Or(parent, old)), Changed, changedMessage(about))
 		}
 	}
 }

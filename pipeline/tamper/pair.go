@@ -23,7 +23,8 @@ func pairUp(before, after []*node) (now map[*node]*node, added []*node) {
 				continue
 			}
 			if i := slices.IndexFunc(added, func(n *node) bool { return alike(old, n) }); i >= 0 {
-				now[old], added = added[i], slices.Delete(added, i, i+1)
+				now[old] = added[i]
+				added = slices.Delete(added, i, i+1)
 			}
 		}
 	}
