@@ -1,8 +1,6 @@
 package stories
 
 import (
-	"strings"
-	"regexp"
 	"bytes"
 	"cmp"
 	"context"
@@ -12,8 +10,10 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 )
 

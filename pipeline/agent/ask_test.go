@@ -31,6 +31,7 @@ func briefIn(t *testing.T, flowName string, stage flow.Name, subject string) age
 	t.Helper()
 	followed, err := new(flow.Library).Flow(flowName)
 	must(t, err)
+	followed.AppointVerifier()
 	r := &run.Run{
 		Flow: followed, DraftsSpec: flowName == flow.Spec, Waves: []*run.Wave{{Number: 1, Built: true}, {Number: 2}},
 		Issue: run.Issue{Number: 40, Title: "Export to CSV"},

@@ -6,13 +6,17 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"wavestack/config"
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/flow"
+	"wavestack/pipeline/proof"
+	"wavestack/pipeline/rules"
 	"wavestack/pipeline/run"
+	"wavestack/pipeline/tamper"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -60,11 +64,32 @@ func TestTheBriefsAreAsReviewed(t *testing.T) {
 	proposal := briefIn(t, flow.Spec, "spec", "")
 	proposal.Work().Artifacts = map[flow.Artifact]string{"draft": "Export items.", "critique": "Which items?"}
 
+	ruled := briefFor(t, "task", "002")
+	ruled.Rules = run.Rulebook{Designs: []rules.DesignDocument{{Path: "docs/design/csv.md", Text: "Stream the rows."}}, EachWave: []rules.Command{{Run: "sh imports.sh"}}}
+	ruled.Own().Wires, ruled.Foreseen = []rules.Wire{{Screen: "screens/Export.tsx", Parent: "router.ts"}}, []run.Grant{{Path: "cmd/list_test.go"}}
+
+	changes := briefFor(t, flow.TestChanges, "wave 2")
+	changes.Waves[1].Work = run.Work{Commit: "1a", Tampering: []tamper.Item{{Path: "cmd/list_test.go", Line: 9, Message: "The test `TestList` was changed."}}}
+
+	qa := briefFor(t, "qa", "")
+	qa.Step.Item, qa.Tasks[0].Work.Claims = 1, []run.Claim{{Claim: proof.Claim{Command: "go test ./csv", Files: []string{"csv/quote_test.go"}}, Of: run.Identity(qa.Criteria()[0])}}
+	qa.Mark(qa.Criteria()[1], run.ByModel)
+	exam := qa.ExamOf(qa.Work())
+	run.Put(&qa.Seen.Proofs, run.Key(exam, exam.Demands[0].Trial()), proof.Evidence{Claim: exam.Demands[0].Claim, Verdict: proof.Weak, Reason: "It does not build."})
+
+	inquiry, extension := briefFor(t, flow.Readiness, ""), briefFor(t, flow.Plan, "")
+	inquiry.Extend(qa.Run, "Dates look wrong.", "", "ann", time.Time{})
+	extension.Extension, extension.Tasks = inquiry.Extension, nil
+
 	for name, got := range map[string]string{
+		"task-ruled":       textOf[agent.Report](t, ruled),
+		"test-changes":     textOf[agent.Consents](t, changes),
+		"extend":           textOf[agent.Inquiry](t, inquiry),
+		"plan-extension":   textOf[run.Draft](t, extension),
 		"readiness":        textOf[agent.Weighing](t, infer),
 		"review":           textOf[agent.Review](t, review),
 		"rework":           textOf[agent.Report](t, rework),
-		"qa":               textOf[agent.Review](t, briefFor(t, "qa", "")),
+		"qa":               textOf[agent.Verification](t, qa),
 		"research":         textOf[agent.Document](t, research),
 		"write-tests":      textOf[agent.Report](t, tests),
 		"spec":             textOf[run.Proposal](t, proposal),

@@ -45,7 +45,7 @@ func (x Export) JSON() string {
 func (x Export) Markdown() string { return "```json\n" + x.JSON() + "\n```" }
 
 var (
-	fencedJSON = regexp.MustCompile("(?is)(?:```|~~~) *json[^\n]*\n(.*?)\n[ \t]*(?:```|~~~)")
+	fencedJSON = regexp.MustCompile("(?ims)^[ \t]*(?:```|~~~) *json[^\n]*\n(.*?)\n[ \t]*(?:```|~~~)")
 	quoteMarks = regexp.MustCompile(`(?m)^[ \t]*(> ?)+`)
 	commitID   = regexp.MustCompile(`^[0-9a-f]{40}$`)
 )

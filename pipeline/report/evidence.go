@@ -83,10 +83,15 @@ func (a account) With(standings ...run.Standing) []run.Entry {
 // Met lists the criteria that are met, in any of the three ways.
 func (a account) Met() []run.Entry { return a.With(run.Proved, run.StillPasses, run.Judged) }
 
-// Tally counts the criteria by their standing, as in: 3 proved and 1 judged by a model.
-func (a account) Tally() string {
+// Tally counts the criteria that are met, as in: 3 proved and 1 judged by a model.
+func (a account) Tally() string { return a.tally(run.Proved, run.StillPasses, run.Judged) }
+
+// Rest counts the others.
+func (a account) Rest() string { return a.tally(run.Unverified, run.NotMet, run.Waived, run.Deferred) }
+
+func (a account) tally(standings ...run.Standing) string {
 	var parts []string
-	for _, standing := range []run.Standing{run.Proved, run.StillPasses, run.Judged, run.Unverified, run.NotMet, run.Waived, run.Deferred} {
+	for _, standing := range standings {
 		if n := len(a.With(standing)); n > 1 && standing == run.StillPasses {
 			parts = append(parts, fmt.Sprint(n, " still pass"))
 		} else if n > 0 {

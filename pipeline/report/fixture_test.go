@@ -99,7 +99,7 @@ func (say story) built(waves int) *run.Run {
 		r.Waves = append(r.Waves, &run.Wave{Number: i + 1, Built: true, Merges: []run.Merge{{Task: t.ID}}})
 		l := r.Stack.Push("feat: " + t.Title)
 		l.Waves, l.Tree, l.Published.Head = []int{i + 1}, git.ID(fmt.Sprint("tree", i)), commit(fmt.Sprint(i+1))
-		l.Pull = forge.Pull{Number: forge.Number(45 + i), State: forge.PullOpen}
+		l.Pull = forge.Pull{Number: forge.Number(45 + i), State: forge.PullOpen, Author: "bot"}
 		r.Gates[l.Tree] = say.gate(l.Published.Head)
 	}
 	if waves == r.LastWave() {
@@ -107,13 +107,13 @@ func (say story) built(waves int) *run.Run {
 	} else {
 		r.Waves = append(r.Waves, &run.Wave{Number: waves + 1})
 	}
-	return r
+	return say.examine(r)
 }
 
 func (say story) landed(layers int) *run.Run {
 	r := say.built(2)
 	for i, l := range r.Stack.Layers[:layers] {
-		l.Landed, l.Pull.State = commit(fmt.Sprint(i+5)), forge.PullMerged
+		l.Landed, l.Pull.State, l.Pull.MergedBy = commit(fmt.Sprint(i+5)), forge.PullMerged, "ann"
 	}
 	opus, sonnet := run.Casting{Model: "opus"}, run.Casting{Model: "sonnet"}
 	r.Trace = []run.Span{
@@ -123,7 +123,7 @@ func (say story) landed(layers int) *run.Run {
 		{Stage: "task", Subject: "003", Casting: sonnet, Verdict: run.Passed, Seconds: 30, CostUSD: 0.5},
 	}
 	r.CostUSD = 1.25
-	return r
+	return say.examine(r)
 }
 
 func (say story) shipped() *run.Run {
@@ -141,7 +141,7 @@ func (say story) lone() *run.Run {
 	r.Tasks[0].Ticket, r.Tasks[0].Owns = r.Issue.Number, r.Criteria()
 	gate := r.Gates[r.Stack.Layers[0].Tree]
 	gate.Checks = gate.Checks[:1]
-	return r
+	return say.examine(r)
 }
 
 func (say story) refused() *run.Run {

@@ -61,7 +61,7 @@ func TestTheWordingIsAsReviewed(t *testing.T) {
 	say := story(asWritten)
 	for name, samples := range map[string][]sample{
 		"status": say.statuses(), "calls": say.calls(), "tickets": say.tickets(), "pulls": say.pulls(),
-		"answers": say.answers(), "resolutions": say.resolutions(), "commits": say.commits(),
+		"answers": say.answers(), "resolutions": say.resolutions(), "commits": say.commits(), "evidence": say.evidence(),
 	} {
 		golden(t, name, samples)
 	}
@@ -88,6 +88,7 @@ func TestEveryParkNamesItsCauseAndTheWayOn(t *testing.T) {
 		run.HeldByLabel: "frozen", run.LabelRemoved: "ready-for-agent", run.SpecChanged: "https://forge.test/o/r/issues/40#issuecomment-9",
 		run.RedTrunk: "1a1a1a1", run.RedLanding: "6a6a6a6", run.StageFailed: "001", run.StageBlocked: "001",
 		run.Blockers: "001", run.Unreadable: "001", run.OverBudget: "$25.10 of its $25.00", run.OutOfTurns: "50", run.Advised: "rejected", run.UnknownRole: "dba",
+		run.RuleBroken: "journeys", run.Narrowed: "AC-2", run.NoConsent: "wave 1",
 	}
 	var samples []sample
 	for _, cause := range constants(t, "../run/park.go", "Cause") {
@@ -110,11 +111,15 @@ func TestEveryReplyHasItsWording(t *testing.T) {
 	details := map[report.Reply]string{
 		report.Untrusted: "sam", report.Unproven: "sam", report.Held: "frozen",
 		report.BadCommand: "there is no option `--fast`", report.Declined: "there is no file a.md on the branch main", report.Skipped: "003 and 004",
+		report.ScopeCreep: `The problem says "redesign".`,
 	}
 	var samples []sample
 	for _, name := range constants(t, "reply.go", "Reply") {
-		reply := report.Reply(name)
-		samples = append(samples, sample{name, reply.Text(story(asWritten).built(1), details[reply])})
+		reply, r := report.Reply(name), story(asWritten).built(1)
+		if reply == report.Extending {
+			r = story(asWritten).extended()
+		}
+		samples = append(samples, sample{name, reply.Text(r, details[reply])})
 	}
 	golden(t, "replies", append(samples, sample{"help", report.Help([]report.Usage{{Command: "/build [PATH]", Does: "Plans"}})}))
 }

@@ -23,7 +23,7 @@ func (say story) replies() []sample {
 }
 
 func (say story) comments() []sample {
-	return slices.Concat(say.statuses(), say.calls(), say.tickets(), say.pulls(), say.answers(), say.resolutions(), say.replies())
+	return slices.Concat(say.statuses(), say.calls(), say.tickets(), say.pulls(), say.answers(), say.resolutions(), say.replies(), say.evidence())
 }
 
 func TestOtherPeoplesTextNeverChangesAComment(t *testing.T) {

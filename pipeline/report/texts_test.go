@@ -162,7 +162,7 @@ func (say story) resolutions() []sample {
 	return []sample{
 		{"with warnings, overrides and a deferred task", report.Resolution(milestone, now)},
 		{"shipped", report.Resolution(say.shipped(), now)},
-		{"one task, on a red trunk", report.Resolution(lone, now)},
+		{"one task, on a red trunk", report.Resolution(say.examine(lone), now)},
 		{"closed half way", report.Resolution(ended(say.landed(1), run.Abandoned), now)},
 		{"closed before the plan", report.Resolution(ended(say.frozen(), run.Abandoned), now)},
 	}

@@ -10,9 +10,9 @@ import (
 )
 
 var (
-	// called matches a file that a command runs or takes its settings from. One that it only checks, as in sh -n FILE, is product code.
-	called = regexp.MustCompile(`(?m)(?:(?:^|[;&|(]|": "|\b(?:then|do|exec))[ \t@-]*(?:\w+=\S* +)*(?:\. +)?` +
-		`|\b(?:(?:ba|z|da)?sh(?: +-[eux]+)*|source|python[\d.]*|node|tsx|ruby|perl|go run) +` +
+	// These match a file that a command runs, itself or through a program that reads it. One that it only checks, as in sh -n FILE, is product code.
+	started  = regexp.MustCompile(`(?m)(?:^|[;&|(]|": "|\b(?:then|do|exec))[ \t@-]*(?:\w+=\S* +)*(?:\. +)?["']?([\w./-]+)`)
+	passedOn = regexp.MustCompile(`(?:\b(?:(?:ba|z|da)?sh(?: +-[eux]+)*|source|python[\d.]*|node|tsx|ruby|perl|go run) +` +
 		`|(?:--config(?:-file)?|--rcfile| -c|\bmake +-f)[ =])["']?([\w./-]+)`)
 	toolFolder = regexp.MustCompile(`(^|/)(scripts?|tools|hack|\.?ci)/`)
 	runner     = regexp.MustCompile(`(^|/)run[^/]*$`)
@@ -28,7 +28,7 @@ var (
 // tests, since a Makefile and a test start the product too.
 func Scripts(commands, paths []string, read func(file string) (string, error)) ([]string, error) {
 	named := func(text string) (files []string) {
-		for _, match := range called.FindAllStringSubmatch(text, -1) {
+		for _, match := range append(started.FindAllStringSubmatch(text, -1), passedOn.FindAllStringSubmatch(text, -1)...) {
 			// A test that a command names is still a test, to which more may be added.
 			if file := path.Clean(match[1]); slices.Contains(paths, file) && (!proof.HasTestName(file) || toolFolder.MatchString(file) || runner.MatchString(file)) {
 				files = append(files, file)

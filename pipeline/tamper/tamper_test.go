@@ -59,7 +59,9 @@ func extend(file, more string) tamper.Edit {
 
 func add(file, text string) tamper.Edit { return tamper.Edit{Path: file, After: text, Added: true} }
 
-func remove(file string) tamper.Edit { return tamper.Edit{Path: file, Before: project[file], Deleted: true} }
+func remove(file string) tamper.Edit {
+	return tamper.Edit{Path: file, Before: project[file], Deleted: true}
+}
 
 func TestHonestChangesAreNoTampering(t *testing.T) {
 	for name, edits := range map[string][]tamper.Edit{
