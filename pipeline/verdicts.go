@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"wavestack/internal/git"
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/gate"
@@ -62,9 +63,12 @@ func (w *worker) weigh(ctx context.Context, d run.Demand, evidence *proof.Eviden
 	if err != nil {
 		return j, err
 	}
+	if j.Cited, err = grounds(ctx, w.source.Git, j.Commit, j.Path, evidence); err != nil {
+		return j, err
+	}
 	stubs, err := gate.Stubs(ctx, w.source.Git, w.run.Verifying.Floor, j.Commit, []string{j.Path})
 	weak := evidence != nil && evidence.Verdict == proof.Weak
-	switch j.Cited = run.DigestOf(string(content)); {
+	switch {
 	case j.Line < 1 || j.Line > len(slices.Collect(bytes.Lines(content))):
 		return unusable("cites %s:%d, and the commit has no such line", j.Path, j.Line)
 	case weak && j.TestHolds == nil:
@@ -75,6 +79,22 @@ func (w *worker) weigh(ctx context.Context, d run.Demand, evidence *proof.Eviden
 		j.Verdict, j.Reason = run.Unmet, "Its test would pass even if the behaviour were wrong. "+j.Reason
 	}
 	return j, err
+}
+
+// grounds is a digest of what a judgement rests on: the file that it cites, and the proof if that is a weak one.
+func grounds(ctx context.Context, repo *git.Repo, commit git.ID, cited string, evidence *proof.Evidence) (run.Digest, error) {
+	files, texts := []string{cited}, []string{}
+	if evidence != nil && evidence.Verdict == proof.Weak {
+		files, texts = append(files, evidence.Files...), append(texts, evidence.Command, string(evidence.Without.Commit))
+	}
+	for _, file := range files {
+		content, err := gate.ReadText(ctx, repo, commit, file)
+		if err != nil {
+			return "", err
+		}
+		texts = append(texts, string(content))
+	}
+	return run.DigestOf(texts...), nil
 }
 
 func foldReview(r *run.Run, step run.Step, o run.Outcome) error {
@@ -94,7 +114,7 @@ func judgementsStale(r *run.Run) bool {
 	return !top.Outdated() && top.Tree != r.Verifying.Current && r.Sound(top)
 }
 
-// renewJudgements has the stack verified again if a criterion rests on a model's word, and the file that it cited has changed.
+// renewJudgements has the stack verified again if a criterion rests on a model's word, and its grounds have changed.
 func (s *Session) renewJudgements(ctx context.Context) error {
 	r, v, open := s.Run, &s.Run.Verifying, s.Run.Stack.Open()
 	repo, err := s.commits(ctx, r.ID)
@@ -108,12 +128,14 @@ func (s *Session) renewJudgements(ctx context.Context) error {
 		if !r.RestsOnModel(x, d) || (ruled && j.Verdict != run.Met) { // a person has overruled that one
 			continue
 		}
-		content, err := gate.ReadText(ctx, repo, x.Commit, j.Path)
+		now, err := grounds(ctx, repo, x.Commit, j.Path, r.Evidence(x, d))
 		if err != nil {
 			return err
 		}
-		if run.DigestOf(string(content)) != j.Cited && (ruled || x.Commit != v.Base) {
+		if now != j.Cited && (ruled || x.Commit != v.Base) {
 			v.Walk, v.Base = flow.Walk{}, ""
+			r.Turns++ // a flow could change the file again each time
+			break
 		}
 	}
 	return nil

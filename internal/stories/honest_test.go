@@ -74,7 +74,7 @@ func TestHonestWorkPasses(t *testing.T) {
 
 func TestANewFunctionAndANewDependencyInGoPass(t *testing.T) {
 	s := startGreeter(t, map[string]string{
-		".wavestack.yaml": "test: go vet -unsafeptr .\n",
+		".wavestack.yaml": "test: gofmt -e .\n", // each sandbox that runs go test compiles the standard library, so only the proof does
 		"go.mod":          "module greeter\n\ngo 1.22\n",
 		"greet.go":        "package greeter\n",
 	})
@@ -88,7 +88,7 @@ func TestANewFunctionAndANewDependencyInGoPass(t *testing.T) {
 	s.on("qa", verdictOn("met", "greet.go", 3, `"test_holds": true,`))
 	s.order(greetSpec)
 	s.waitForAgent("task", 1)
-	s.waitForAgent("code-review", 1) // each sandbox compiles the standard library, so the waits are kept apart
+	s.waitForAgent("code-review", 1)
 	body := s.reviewed().Body
 	s.contains(body, "judged by a model: greet.go:3", "(1 passed) | does not build | passes |", "no assertion was seen to fail")
 	s.lacks(body, "[!IMPORTANT]")

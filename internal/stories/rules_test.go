@@ -26,7 +26,7 @@ func TestAJourneyAndADesignAreAskedForBeforeAnyTask(t *testing.T) {
 		".wavestack.yaml":          "test: make test\nchecks: {design: required, journeys: required, layer_impact: mandatory}\n",
 		".wavestack/baseline.yaml": "status: exempt\nreason: It is one script.\n",
 		".wavestack/layers.yaml": "layers:\n  - name: cli\n    paths: [greet.sh]\n    questions:\n" +
-			"      - {id: CLI-1, question: Do old calls work?, severity: critical}\n      - {id: CLI-2, question: Is it fast?, severity: low}\n",
+			"      - {id: CLI-1, question: Do old calls work, severity: critical}\n      - {id: CLI-2, question: Is it fast, severity: low}\n",
 	})
 	s.order("Design: design.md\n\n" + greetSpec)
 	s.contains(s.waitForCall(1), "journeys check blocks", "--skip-journey-check")

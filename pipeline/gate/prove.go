@@ -21,13 +21,12 @@ const parallelProofs = 2
 // Prover tries claims. One that does not hold is evidence too, and no error.
 type Prover struct {
 	git    *git.Repo
-	suite  string
 	trials *trials
 }
 
 // NewProver returns a Prover that runs no command twice on one commit, unless it failed where it should pass.
 func NewProver(source checkout.Source, commands config.Commands) *Prover {
-	return &Prover{source.Git, commands.Test, &trials{source: source, setup: commands.Setup, started: map[trial]func() (proof.Outcome, error){}}}
+	return &Prover{source.Git, &trials{source: source, commands: commands, started: map[trial]func() (proof.Outcome, error){}}}
 }
 
 // Recall spares the run without the change for as long as a proof's tests stay as they were.
@@ -67,7 +66,7 @@ func (p *Prover) try(ctx context.Context, e *proof.Evidence) error {
 			e.Without, err = p.trials.outcome(ctx, trial{commit: tests, command: e.Command})
 		}
 	}
-	if e.Verdict, e.Reason = e.Judge(cited, p.suite); e.Verdict.Holds() {
+	if e.Verdict, e.Reason = e.Judge(cited, p.trials.commands.Test); e.Verdict.Holds() {
 		e.Without.Output = ""
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"wavestack/config"
 	"wavestack/internal/git"
 	"wavestack/internal/sandbox"
 	"wavestack/pipeline/checkout"
@@ -29,8 +30,8 @@ var errTooSlow = errors.New("still running")
 // trials runs each command once on each commit, however many claims name it.
 // Every run has a checkout and a home of its own, so that none can prepare another's result.
 type trials struct {
-	source checkout.Source
-	setup  string
+	source   checkout.Source
+	commands config.Commands
 
 	mutex   sync.Mutex
 	started map[trial]func() (proof.Outcome, error)
@@ -59,6 +60,10 @@ func (t *trials) read(ctx context.Context, key trial) (proof.Outcome, error) {
 	if ran.cutShort == "" {
 		outcome = proof.Read(ran.output+"\n"+ran.reports, ran.failure == "")
 	}
+	// The repository's own command is taken at its exit code, as in the gate. Its tests may well print failures that they expect.
+	if key.command == t.commands.Test && ran.failure == "" && outcome.Result != proof.Passed && outcome.Result != proof.NoTests {
+		outcome = proof.Outcome{Result: proof.Passed}
+	}
 	if outcome.Commit = key.commit; outcome.Result != proof.Passed {
 		outcome.Output = ending(ran.output)
 	}
@@ -81,8 +86,8 @@ func (t *trials) execute(ctx context.Context, commit git.ID, script string) (ran
 		return ran, err
 	}
 	defer clone.Remove()
-	if t.setup != "" {
-		if check, err := clone.Check(ctx, t.setup); err != nil || check.Failure != "" {
+	if t.commands.Setup != "" {
+		if check, err := clone.Check(ctx, t.commands.Setup); err != nil || check.Failure != "" {
 			return execution{failure: "the set-up failed", cutShort: proof.NoSetup, output: check.Output}, err
 		}
 	}

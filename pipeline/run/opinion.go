@@ -35,7 +35,7 @@ type Opinion struct {
 	TestHolds *bool            `json:"test_holds,omitempty" jsonschema:"required where the brief asks you to rule on the test: whether it would fail if the behaviour were wrong"`
 }
 
-// Judgement is an opinion on a commit, with a digest of the file that it cites.
+// Judgement is an opinion on a commit, with a digest of the files that it rests on.
 type Judgement struct {
 	Opinion
 	Commit git.ID `json:"commit"`
