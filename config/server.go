@@ -33,10 +33,15 @@ type Server struct {
 	Sandbox SandboxKind `yaml:"sandbox"`
 	// Bubblewrap is the program to run. The default is bwrap, from PATH.
 	Bubblewrap string `yaml:"bubblewrap"`
-	// SandboxPaths are shown read-only to agents and gates, for toolchains outside /usr.
+	// SandboxPaths are shown read-only to agents and gates, for toolchains that are not found by themselves.
 	SandboxPaths []string `yaml:"sandbox_paths"`
-	// AllowedHosts can be reached from the sandbox, beside the usual package registries.
+	// AllowedHosts can be reached from the sandbox, beside the usual package registries. A name that
+	// leads to a private address needs that address too, or a range such as 10.0.0.0/8.
 	AllowedHosts []string `yaml:"allowed_hosts"`
+	// SandboxEnv is given to agents and gates, to name a registry of your own. Agents can read it, so it is no place for secrets.
+	SandboxEnv map[string]string `yaml:"sandbox_env"`
+	// SandboxProcesses caps the processes and threads of one agent or command. The default is 4096.
+	SandboxProcesses int `yaml:"sandbox_processes"`
 
 	Forges map[string]Forge `yaml:"forges"`
 	// TrustedUsers may steer runs in every repository, whatever their access.

@@ -41,7 +41,7 @@ func (s *Server) complete() error {
 	}
 	return cmp.Or(
 		checkAddress("listen", s.Listen), checkAddress("admin_listen", s.AdminListen),
-		s.Labels.check(), s.Limits.check(), s.completeForges(), s.completeAgent(),
+		s.checkSandbox(), s.Labels.check(), s.Limits.check(), s.completeForges(), s.completeAgent(),
 	)
 }
 

@@ -115,6 +115,7 @@ func newSandbox(ctx context.Context, settings *config.Server, log *slog.Logger) 
 	options := sandbox.Options{
 		Bubblewrap: settings.Bubblewrap, Dir: filepath.Join(settings.WorkDir(), "boxes"),
 		Shown: settings.SandboxPaths, Hidden: settings.PrivatePaths(), Hosts: settings.AllowedHosts,
+		Env: settings.SandboxEnv, Processes: settings.SandboxProcesses,
 	}
 	if home, err := os.UserHomeDir(); err == nil {
 		options.Hidden = append(options.Hidden, home)

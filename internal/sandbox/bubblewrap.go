@@ -29,22 +29,30 @@ var etcFiles = map[string]string{
 	"hosts":  "127.0.0.1 localhost sandbox\n::1 localhost\n",
 }
 
-// bubblewrap returns the command line that contains c. Later mounts cover earlier ones.
+// bubblewrap returns the command line that contains c, and that names
+// its first process on descriptor 3. Later mounts cover earlier ones.
 func (b *Box) bubblewrap(c Command, socket string) ([]string, error) {
 	s := b.sandbox
 	args := []string{
 		s.Bubblewrap, "--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL",
-		"--hostname", "sandbox", "--die-with-parent", "--proc", "/proc", "--dev", "/dev",
+		"--hostname", "sandbox", "--die-with-parent", "--info-fd", "3", "--proc", "/proc", "--dev", "/dev",
 		"--bind", filepath.Join(b.dir, tmpDir), b.inside(tmpDir), "--tmpfs", "/tmp",
 	}
-	javaSettings, _ := filepath.Glob("/etc/java-*") // the pattern is well formed
-	visible := slices.Concat(systemPaths, javaSettings, s.Shown, c.Shown)
+	visible := s.visible(c.Shown)
+	for link, file := range s.toolchains.links {
+		if !withinAny(visible, link) {
+			args = append(args, "--symlink", file, link)
+		}
+	}
 	for _, path := range visible {
 		args = append(args, "--ro-bind-try", path, path)
 	}
 	args = append(args, masks(visible, s.Hidden)...)
 	if c.Lent != "" {
 		args = append(args, "--ro-bind", c.Lent, b.LentPath(c.Lent))
+	}
+	if c.Cache.Dir != "" {
+		args = append(args, b.cacheMount()...)
 	}
 	for name, content := range etcFiles {
 		file := filepath.Join(b.dir, name)
@@ -65,7 +73,13 @@ func (b *Box) bubblewrap(c Command, socket string) ([]string, error) {
 	if socket == "" {
 		return slices.Concat(args, []string{"--"}, c.Args), nil
 	}
-	return slices.Concat(args, []string{"--ro-bind", socket, socketPath, "--ro-bind", s.self, relayPath, "--", relayPath}, c.Args), nil
+	return slices.Concat(args, []string{"--ro-bind", socket, socketPath, "--ro-bind", s.self, relayPath, "--"}, s.relayCommand(c.Args)), nil
+}
+
+// visible lists the host's paths that a command sees.
+func (s *Sandbox) visible(shown []string) []string {
+	javaSettings, _ := filepath.Glob("/etc/java-*") // the pattern is well formed
+	return slices.Concat(systemPaths, javaSettings, s.toolchains.shown, s.Shown, shown)
 }
 
 // LentPath returns where a command sees the folder that is lent to it.
@@ -91,7 +105,7 @@ func masks(visible, hidden []string) []string {
 			}
 			below, _ := filepath.Rel(source, secret) // within has done the same
 			target := filepath.Join(mount, below)
-			if slices.ContainsFunc(covered, func(dir string) bool { return within(dir, target) }) {
+			if withinAny(covered, target) {
 				continue
 			}
 			covered = append(covered, target)
@@ -103,6 +117,10 @@ func masks(visible, hidden []string) []string {
 		}
 	}
 	return args
+}
+
+func withinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
 }
 
 // within reports whether path is dir or lies below it.

@@ -1,9 +1,15 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"io"
 	"strings"
 )
+
+// ErrTooMuchOutput ends a command that printed more than it may.
+var ErrTooMuchOutput = errors.New("too much output")
 
 // Tail keeps the end of a command's output, which is where the cause of a failure is.
 type Tail struct {
@@ -35,8 +41,23 @@ type Capped struct {
 func (c *Capped) Write(p []byte) (int, error) {
 	if len(c.Bytes)+len(p) > c.Limit {
 		c.Exceeded = true
-		return 0, errors.New("too much output")
+		return 0, ErrTooMuchOutput
 	}
 	c.Bytes = append(c.Bytes, p...)
 	return len(p), nil
+}
+
+// Watched passes a command's output on, and stops the command past Limit bytes.
+type Watched struct {
+	Writer  io.Writer
+	Limit   int
+	Stop    context.CancelCauseFunc
+	written int
+}
+
+func (w *Watched) Write(p []byte) (int, error) {
+	if w.written += len(p); w.written > w.Limit {
+		w.Stop(fmt.Errorf("%w: more than %d MiB", ErrTooMuchOutput, w.Limit>>20))
+	}
+	return w.Writer.Write(p)
 }

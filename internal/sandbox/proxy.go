@@ -1,10 +1,9 @@
 package sandbox
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -12,25 +11,15 @@ import (
 	"net/http/httputil"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
 
-// registries are the hosts from which the usual package managers download.
-var registries = []string{
-	"proxy.golang.org", "sum.golang.org",
-	"registry.npmjs.org", "registry.yarnpkg.com", "repo.yarnpkg.com",
-	"pypi.org", "files.pythonhosted.org",
-	"crates.io", "index.crates.io", "static.crates.io",
-	"rubygems.org", "index.rubygems.org",
-	"repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org",
-	"api.nuget.org", "repo.packagist.org", "repo.hex.pm",
-}
+const tunnelOpen = "HTTP/1.1 200 OK\r\n\r\n"
 
 // proxy serves one command, and ends with it.
 type proxy struct {
-	hosts   []string
+	egress  *egress
 	model   *Model
 	token   string // the stand-in for the model's key
 	address string // where the command reaches the proxy
@@ -38,8 +27,9 @@ type proxy struct {
 	stop    func()
 }
 
-func startProxy(ctx context.Context, s *Sandbox, model *Model) (*proxy, error) {
-	p := &proxy{hosts: s.Hosts, model: model, token: "wavestack-" + rand.Text(), address: relayAddress}
+func startProxy(ctx context.Context, b *Box, model *Model) (*proxy, error) {
+	s := b.sandbox
+	p := &proxy{egress: &b.egress, model: model, token: "wavestack-" + rand.Text(), address: relayAddress}
 	// A socket's path can be only about 100 bytes long, which the box's own may exceed.
 	dir, err := os.MkdirTemp("", "wavestack-")
 	if err != nil {
@@ -85,36 +75,36 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.URL.Host == "" || r.URL.Host == p.address:
 		p.serveModel(w, r)
-	case !allowed(p.hosts, r.URL.Hostname(), cmp.Or(r.URL.Port(), "80")):
-		http.Error(w, fmt.Sprintf("wavestack: %s is not among the server's allowed_hosts", r.URL.Host), http.StatusForbidden)
 	case r.Method == http.MethodConnect:
-		tunnel(w, r)
+		p.tunnel(w, r)
 	default:
-		forward(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.Out.Host = "" }}, w, r)
+		forward(&httputil.ReverseProxy{
+			Rewrite:   func(r *httputil.ProxyRequest) { r.Out.Host = "" },
+			Transport: &http.Transport{DialContext: p.egress.dial, DisableKeepAlives: true, DisableCompression: true},
+		}, w, r)
 	}
-}
-
-// allowed reports whether the list has the host with that port, or alone if the port is a web one.
-func allowed(hosts []string, host, port string) bool {
-	return slices.ContainsFunc(hosts, func(entry string) bool {
-		return strings.EqualFold(entry, net.JoinHostPort(host, port)) || (strings.EqualFold(entry, host) && (port == "443" || port == "80"))
-	})
 }
 
 // forward streams the reply, and tells the command, not the bot's log, what went wrong.
 func forward(proxy *httputil.ReverseProxy, w http.ResponseWriter, r *http.Request) {
 	proxy.FlushInterval = -1
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
-	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) {
-		http.Error(w, "wavestack: "+err.Error(), http.StatusBadGateway)
-	}
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, err error) { explain(w, err) }
 	proxy.ServeHTTP(w, r)
 }
 
-func tunnel(w http.ResponseWriter, r *http.Request) {
-	server, err := (&net.Dialer{Timeout: 30 * time.Second}).DialContext(r.Context(), "tcp", r.URL.Host)
+func explain(w http.ResponseWriter, err error) {
+	status := http.StatusBadGateway
+	if _, refused := errors.AsType[refusal](err); refused {
+		status = http.StatusForbidden
+	}
+	http.Error(w, "wavestack: "+err.Error(), status)
+}
+
+func (p *proxy) tunnel(w http.ResponseWriter, r *http.Request) {
+	server, err := p.egress.dial(r.Context(), "tcp", r.URL.Host)
 	if err != nil {
-		http.Error(w, "wavestack: "+err.Error(), http.StatusBadGateway)
+		explain(w, err)
 		return
 	}
 	defer server.Close()
@@ -124,7 +114,7 @@ func tunnel(w http.ResponseWriter, r *http.Request) {
 	}
 	defer client.Close()
 	defer context.AfterFunc(r.Context(), func() { _ = server.Close() })()
-	if _, err := io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n"); err == nil {
+	if _, err := io.WriteString(client, tunnelOpen); err == nil {
 		splice(buffered, client, server)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -80,17 +81,18 @@ func serve(t *testing.T, start func(http.Handler) *httptest.Server) *server {
 
 func (s *server) host() string { return s.Listener.Addr().String() }
 
-func TestEvenAnAllowedHostIsOutOfReachWithoutTheProxy(t *testing.T) {
-	registry, options := serve(t, httptest.NewServer), contained(t)
+func TestTheHostsLoopbackIsOutOfReachButForListedServers(t *testing.T) {
+	registry, other, options := serve(t, httptest.NewServer), serve(t, httptest.NewServer), contained(t)
 	options.Hosts = []string{registry.host()}
 	box := newBox(t, options)
-	for _, network := range []bool{false, true} {
-		out, err := shell(t, box, withFetch(t, sandbox.Command{Network: network}, registry.URL), `"$1" fetch "$2"`)
+	for server, network := range map[*server]bool{registry: false, other: true} {
+		out, err := shell(t, box, withFetch(t, sandbox.Command{Network: network}, server.URL), `"$1" fetch "$2"`)
 		check(t, err)
-		if !strings.Contains(out, "connection refused") || registry.requests.Load() != 0 {
+		if !strings.Contains(out, "connection refused") || server.requests.Load() != 0 {
 			t.Errorf("with Network %t: %s", network, out)
 		}
 	}
+	expect(t, box, withFetch(t, sandbox.Command{Network: true}, registry.URL), `"$1" fetch "$2/package"`, "200 [] /package")
 	expect(t, box, sandbox.Command{}, `echo "$http_proxy$HTTPS_PROXY"`, "")
 }
 
@@ -110,6 +112,9 @@ func TestTheProxyLetsThroughOnlyTheAllowedHosts(t *testing.T) {
 			check(t, err)
 			if !strings.Contains(out, refusal) || other.requests.Load() != 0 {
 				t.Errorf("%s gave %q after %d requests", other.URL, out, other.requests.Load())
+			}
+			if got := box.Refused(); !slices.Equal(got, []string{other.host()}) {
+				t.Errorf("the refused hosts are %q", got)
 			}
 		}
 	})

@@ -1,13 +1,16 @@
 // Package sandbox runs agents and gates where they can harm nothing.
 //
 // A Box is a scratch folder. Each command in it gets fresh namespaces from
-// bubblewrap, a clean environment, and a view of only the system's programs and
-// the box. It has no network of its own: a relay on its loopback leads to one
+// bubblewrap, a clean environment, and a view of only the system's programs, the
+// toolchains on the bot's PATH and the box.
+//
+// It has no network of its own: a relay on its loopback leads to one
 // socket, behind which a proxy lets through the allowed hosts and, for an
 // agent, adds the model's key. When the command ends, so does all that it started.
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,15 +31,24 @@ type Options struct {
 	// Shown paths are visible, read-only, to every command. Hidden ones are covered
 	// wherever a visible folder holds them. A shown path below a hidden one is seen.
 	Shown, Hidden []string
-	// Hosts can be reached, beside the usual package registries.
+	// Hosts can be reached, beside the usual package registries. A name that leads
+	// to an address that is not public also needs that address here, or a range that holds it.
 	Hosts []string
+	// Env is given to every command.
+	Env map[string]string
+	// Processes caps the processes and threads of a contained command. The default is DefaultProcesses.
+	Processes int
 }
 
 // Sandbox makes boxes.
 type Sandbox struct {
 	Options
 	// self is this program, which runs inside as the relay.
-	self string
+	self       string
+	toolchains toolchains
+	editions   editions
+	// overlays says whether a box can use a cache without copying it.
+	overlays bool
 }
 
 const installAdvice = "install it (apt-get install bubblewrap, or dnf install bubblewrap), " +
@@ -44,7 +56,8 @@ const installAdvice = "install it (apt-get install bubblewrap, or dnf install bu
 
 // New returns a sandbox, once it has seen one work.
 func New(ctx context.Context, options Options) (*Sandbox, error) {
-	s := &Sandbox{Options: options}
+	s := &Sandbox{Options: options, toolchains: findToolchains(), editions: editions{readers: map[string]int{}}}
+	s.Processes = cmp.Or(s.Processes, DefaultProcesses)
 	s.Hosts = slices.Concat(registries, options.Hosts)
 	// Commands start in their box, where a relative path would mean something else.
 	var err error
@@ -71,7 +84,11 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 			return nil, fmt.Errorf("sandbox_paths: %w", err)
 		}
 	}
-	return s, s.probe(ctx)
+	if err := s.probe(ctx); err != nil {
+		return nil, err
+	}
+	s.overlays = s.canOverlay(ctx)
+	return s, nil
 }
 
 func (s *Sandbox) contained() bool { return s.Bubblewrap != "" }
@@ -94,6 +111,9 @@ func (s *Sandbox) probe(ctx context.Context) error {
 type Box struct {
 	sandbox *Sandbox
 	dir     string
+	egress  egress
+	// edition is the one of a cache that lies under the box's overlay, if it has one.
+	edition string
 }
 
 // A box has these folders. Commands start in the first, and can only read the last.
@@ -104,13 +124,19 @@ const (
 	inputDir = "input"
 )
 
+// A box that uses a cache has its copy, or its changes to it, in the first. The second is the kernel's.
+const (
+	cacheDir   = "cache"
+	overlayDir = "overlay"
+)
+
 // NewBox makes an empty box.
 func (s *Sandbox) NewBox() (*Box, error) {
 	dir, err := os.MkdirTemp(s.Dir, "box-")
 	if err != nil {
 		return nil, err
 	}
-	box := &Box{s, dir}
+	box := &Box{sandbox: s, dir: dir, egress: egress{allowed: s.Hosts}}
 	for _, name := range []string{workDir, homeDir, tmpDir, inputDir} {
 		if err := os.Mkdir(filepath.Join(dir, name), 0o700); err != nil {
 			box.Remove()
@@ -135,7 +161,13 @@ func (b *Box) Give(name string, content []byte) (string, error) {
 }
 
 // Remove deletes the box. What it cannot delete is left for Clear.
-func (b *Box) Remove() { _ = removeAll(b.dir) }
+func (b *Box) Remove() {
+	_ = removeAll(b.dir)
+	if b.edition != "" {
+		b.sandbox.editions.giveBack(b.edition)
+		b.edition = ""
+	}
+}
 
 // Clear deletes the boxes that a crash left behind. None may be in use.
 func (s *Sandbox) Clear() error {

@@ -26,7 +26,9 @@ var script string
 
 const (
 	maxBundle = 100 << 20
-	maxOutput = 8 << 10
+	// A command is ended once it has printed maxPrinted bytes. The last maxOutput are kept.
+	maxPrinted = 256 << 20
+	maxOutput  = 8 << 10
 )
 
 // Source is where checkouts come from.
@@ -38,6 +40,10 @@ type Source struct {
 	Published git.ID
 	// Timeout ends each of the repository's commands.
 	Timeout time.Duration
+	// Cache is the folder for this repository's downloads, if they are to be kept. Only the set-up
+	// of the commit Trunk writes to it, so that must be a commit of the default branch, or empty.
+	Cache string
+	Trunk git.ID
 }
 
 // Checkout is a box that holds a clone.
@@ -45,6 +51,8 @@ type Checkout struct {
 	*sandbox.Box
 	source Source
 	commit git.ID
+	// touched says that the files may no longer be the commit's.
+	touched bool
 }
 
 // Open clones a commit. The caller must Remove the checkout.
@@ -57,7 +65,7 @@ func (s Source) Open(ctx context.Context, commit git.ID) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{box, s, commit}
+	c := &Checkout{Box: box, source: s, commit: commit}
 	path, err := box.Give("base.bundle", bundle)
 	if err == nil {
 		err = c.git(ctx, nil, "clone", box.LentPath(s.Mirror.Objects()), path)
@@ -66,12 +74,20 @@ func (s Source) Open(ctx context.Context, commit git.ID) (*Checkout, error) {
 		box.Remove()
 		return nil, fmt.Errorf("check out %s: %w", commit.Short(), err)
 	}
+	c.touched = false
 	return c, nil
 }
 
 // Run runs a command in the clone.
 func (c *Checkout) Run(ctx context.Context, command sandbox.Command) error {
-	command.Lent = c.source.Mirror.Objects()
+	if !command.ReadOnly { // one that only reads builds nothing, and the copy may be dear
+		command.Cache.Dir = c.source.Cache
+	}
+	return c.run(ctx, command)
+}
+
+func (c *Checkout) run(ctx context.Context, command sandbox.Command) error {
+	command.Lent, c.touched = c.source.Mirror.Objects(), true
 	return c.Box.Run(ctx, command)
 }
 
@@ -80,7 +96,7 @@ func (c *Checkout) git(ctx context.Context, stdout io.Writer, action string, arg
 	ctx, cancel := context.WithTimeout(ctx, max(c.source.Timeout, 10*time.Minute))
 	defer cancel()
 	stderr := &sandbox.Tail{Limit: 1 << 10}
-	err := c.Run(ctx, sandbox.Command{
+	err := c.run(ctx, sandbox.Command{
 		Args: append([]string{"sh", "-ec", script, "checkout", action, string(c.commit)}, args...), Stdout: stdout, Stderr: stderr,
 	})
 	if err != nil {
@@ -91,13 +107,30 @@ func (c *Checkout) git(ctx context.Context, stdout io.Writer, action string, arg
 
 // Check runs one of the repository's commands. That it fails is a result, not an error.
 func (c *Checkout) Check(ctx context.Context, command string) (run.Check, error) {
+	return c.check(ctx, command, sandbox.Cache{})
+}
+
+// SetUp is Check for the set-up command. If it is the first to run in a clone of the trunk, its downloads are kept.
+func (c *Checkout) SetUp(ctx context.Context, command string) (run.Check, error) {
+	var cache sandbox.Cache
+	if c.commit == c.source.Trunk && !c.touched {
+		cache.SaveAs = string(c.commit) + " " + command
+	}
+	return c.check(ctx, command, cache)
+}
+
+func (c *Checkout) check(ctx context.Context, command string, cache sandbox.Cache) (run.Check, error) {
 	tooSlow := fmt.Errorf("still running after %s", c.source.Timeout)
 	limited, cancel := context.WithTimeoutCause(ctx, c.source.Timeout, tooSlow)
 	defer cancel()
+	limited, stop := context.WithCancelCause(limited)
+	defer stop(nil)
 	output := &sandbox.Tail{Limit: maxOutput}
+	watched := &sandbox.Watched{Writer: output, Limit: maxPrinted, Stop: stop}
 	// With -e, a failure on any line of a longer command counts.
-	err := c.Run(limited, sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: output, Stderr: output, Network: true})
-	if _, failed := errors.AsType[*exec.ExitError](err); failed || errors.Is(err, tooSlow) {
+	err := c.Run(limited, sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: watched, Stderr: watched, Network: true, Cache: cache})
+	_, failed := errors.AsType[*exec.ExitError](err)
+	if failed || errors.Is(err, tooSlow) || errors.Is(err, sandbox.ErrTooMuchOutput) || errors.Is(err, sandbox.ErrTooManyProcesses) {
 		return run.Check{Command: command, Failure: err.Error(), Output: output.String()}, ctx.Err()
 	}
 	return run.Check{Command: command}, err
@@ -108,7 +141,7 @@ func (c *Checkout) Prepare(ctx context.Context, command string) (run.Check, erro
 	if command == "" {
 		return run.Check{}, nil
 	}
-	check, err := c.Check(ctx, command)
+	check, err := c.SetUp(ctx, command)
 	return check, cmp.Or(err, c.git(ctx, nil, "forget"))
 }
 
