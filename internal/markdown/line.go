@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -12,8 +13,11 @@ var (
 	linked = regexp.MustCompile(`(?i)@[\w-]|://|www\.|\[\[`)
 	// punctuated splits a word from the marks of the sentence around it.
 	punctuated = regexp.MustCompile(`^([("'*_~]*)(.*?)([)"'*~.,:;!?]*)$`)
-	// blockStart matches as far as the mark that would make a line a list item, a heading, a quote, a rule or a fence.
-	blockStart = regexp.MustCompile(`^(\d*)(?:[.)](?: |$))|^(?:(?:#+|[-+*:])(?: |$)|>|~~~|\$\$|[-*_= ]+$)`)
+	// blockStart matches as far as the mark that would make a line a list item, a heading, a quote, a rule, a fence or a table's second row.
+	blockStart = regexp.MustCompile(`^(\d*)(?:[.)](?: |$))|^(?:(?:#+|[-+*:])(?: |$)|>|~~~|\$\$|[-*_= ]+$|[-:| ]+$)`)
+	// A bot takes a line that starts with a slash for a command. Ours does so in bold too, or if the line is one plain code span.
+	command       = regexp.MustCompile(`^(\**)([/／])(\pL.*)`)
+	commandInCode = regexp.MustCompile("^`[/／][^`]+`[.!]?$")
 )
 
 // Line returns the text on one line. Emphasis and code spans are kept, mentions
@@ -47,6 +51,12 @@ func Line(text string) string {
 		text = rest
 	}
 	line := out.String()
+	if found := command.FindStringSubmatch(line); found != nil {
+		return found[1] + fmt.Sprintf("&#%d;", []rune(found[2])[0]) + found[3]
+	}
+	if commandInCode.MatchString(line) {
+		return "`` " + strings.Trim(strings.TrimRight(line, ".!"), "`") + " ``" + line[strings.LastIndexByte(line, '`')+1:]
+	}
 	if found := blockStart.FindStringSubmatch(line); found != nil {
 		return found[1] + `\` + line[len(found[1]):]
 	}

@@ -1,4 +1,5 @@
-// Package markdown puts other people's text into Markdown so that it stays text.
+// Package markdown puts other people's text into Markdown so that it stays
+// text, and takes out of their Markdown what its readers never saw.
 package markdown
 
 import (
@@ -39,8 +40,15 @@ func Code(text string) string {
 func Indent(text string) string { return strings.ReplaceAll(text, "\n", "\n  ") }
 
 // Flatten puts the text on one line, with a single space for each stretch of spaces and control characters.
+// Invisible characters are dropped, since they could hide a word or turn the rest of the line around.
 func Flatten(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	spaced := strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+	return strings.Join(strings.Fields(withoutInvisible(spaced)), " ")
 }
 
 // Clip cuts the text to at most limit bytes, and shows that it did.

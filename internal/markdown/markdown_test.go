@@ -1,6 +1,7 @@
 package markdown_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -27,6 +28,9 @@ func TestALineShowsWhatWasWritten(t *testing.T) {
 		"- item":                     "- item",
 		"# title":                    "# title",
 		"> quote":                    "&gt; quote",
+		"/build approve":             "/build approve",
+		"`/build`.":                  "<code>/build</code>.",
+		"a \u202eb\u200bc 👩\u200d💻":  "a bc 👩\u200d💻",
 		"---":                        "---",
 	} {
 		if got := markdowntest.HTML(markdown.Line(text)); got != "<p>"+want+"</p>" {
@@ -43,6 +47,15 @@ func TestPlainProseIsNotEscaped(t *testing.T) {
 	}
 }
 
+func TestALineIsNoCommand(t *testing.T) {
+	command := regexp.MustCompile("^(`|\\*\\*)?[/／]build")
+	for _, text := range []string{"/build", " \n/build approve", "\u200b/build", "／build", "**/build**", "`/build cancel`", "`/build`!"} {
+		if got := markdown.Line(text); command.MatchString(got) || !strings.Contains(got, "build") {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
 func TestAnyTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := markdowntest.Awkward().Draw(t, "text")
@@ -54,6 +67,9 @@ func TestAnyTextStaysText(t *testing.T) {
 		if line := markdown.Line(text); line != "" {
 			expect(line, "Paragraph")
 			expect("- "+line+"\n- next", "List", "ListItem", "TextBlock", "ListItem", "TextBlock")
+			expect("a | b\n"+line, "Paragraph")
+			expect("| a | b |\n|-|-|\n| "+strings.ReplaceAll(line, "|", `\|`)+" | <b> |",
+				"Table", "TableHeader", "TableCell", "TableCell", "TableRow", "TableCell", "TableCell", "RawHTML")
 		}
 		expect(markdown.Code(text)+" and "+markdown.Code(text)+" and "+markdown.Code("<b>"), "Paragraph")
 		expect(markdown.Tidy(markdown.Fence(text)+"\n\n\nafter"), "FencedCodeBlock", "Paragraph")

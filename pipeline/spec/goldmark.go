@@ -4,10 +4,11 @@ import (
 	"bytes"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"wavestack/internal/markdown"
 )
 
 // blockParser finds GFM's blocks. It has no inline parsers: criteria keep their
@@ -16,34 +17,17 @@ var blockParser = parser.NewParser(
 	parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 1),
 		util.Prioritized(parser.NewThematicBreakParser(), 2),
-		util.Prioritized(shallow{parser.NewListParser()}, 3),
+		util.Prioritized(markdown.Shallow{BlockParser: parser.NewListParser()}, 3),
 		util.Prioritized(parser.NewListItemParser(), 4),
 		util.Prioritized(parser.NewCodeBlockParser(), 5),
 		util.Prioritized(parser.NewATXHeadingParser(), 6),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-		util.Prioritized(shallow{parser.NewBlockquoteParser()}, 8),
+		util.Prioritized(markdown.Shallow{BlockParser: parser.NewBlockquoteParser()}, 8),
 		util.Prioritized(opaqueHTML{parser.NewHTMLBlockParser()}, 9),
 		util.Prioritized(parser.NewParagraphParser(), 10),
 	),
-	parser.WithParagraphTransformers(util.Prioritized(denseTables{extension.NewTableParagraphTransformer()}, 1)),
+	parser.WithParagraphTransformers(util.Prioritized(markdown.DenseTables{}, 1)),
 )
-
-// shallow leaves as text what is nested deeper than anyone writes. Goldmark
-// reads the line again at each level, which would take quadratic time.
-type shallow struct{ parser.BlockParser }
-
-const maxNesting = 32 // a list and its item each count
-
-func (p shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	depth := 0
-	for n := parent; n != nil; n = n.Parent() {
-		depth++
-	}
-	if depth > maxNesting {
-		return nil, parser.NoChildren
-	}
-	return p.BlockParser.Open(parent, r, pc)
-}
 
 // opaqueHTML opens an HTML block only for a comment or <pre>, so that a list
 // right under a <summary> is still a list.
@@ -56,18 +40,4 @@ func (p opaqueHTML) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, r, pc)
-}
-
-// denseTables leaves as text a table with more cells than bytes. Goldmark pads
-// short rows, so a very wide header over many rows would take gigabytes.
-type denseTables struct{ parser.ParagraphTransformer }
-
-func (t denseTables) Transform(p *ast.Paragraph, r text.Reader, pc parser.Context) {
-	widest, size := 0, 0
-	for _, s := range p.Lines().Sliced(0, p.Lines().Len()) {
-		widest, size = max(widest, bytes.Count(s.Value(r.Source()), []byte("|"))), size+s.Len()
-	}
-	if widest*p.Lines().Len() <= size {
-		t.ParagraphTransformer.Transform(p, r, pc)
-	}
 }

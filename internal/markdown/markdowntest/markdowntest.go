@@ -21,6 +21,7 @@ var pieces = []string{
 	"[", "]", "(", ")", "[a](b)", "![a](b)", "[a]: b", "[ ]", "[^1]", "&", "&#64;", "&commat;",
 	"@", "@ann", "ann@example.test", "https://example.test/o/r/issues/7", "www.example.test", "ftp://example.test",
 	"fixes", "Closes:", "fix", "es", "resolved ", "#7", "o/r#7", "!7", "GH-7",
+	"/build", "\u200b", "\u202e", ":-:",
 }
 
 // Awkward draws texts that are thick with Markdown's syntax and a forge's.

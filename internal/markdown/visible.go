@@ -1,0 +1,126 @@
+package markdown
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// Visible removes what a reader of the rendered text does not see, and keeps each line's number.
+//
+// That is HTML comments and their kin, attributes, the titles of links, the alternative text of images,
+// definitions and footnotes that nothing refers to, surplus table cells, and a fence's words after its
+// language. Code loses only its invisible characters. The addresses of links and what is folded in <details> stay.
+func Visible(markdown string) string {
+	p := &page{source: []byte(markdown), hidden: make([]bool, len(markdown)), swallowed: len(markdown)}
+	for i, c := range p.source { // a forge ends a line at a lone return too, and goldmark does not
+		if c == '\r' && !strings.HasPrefix(markdown[i:], "\r\n") {
+			p.source[i] = '\n'
+		}
+	}
+	p.block(blockParser.Parse(text.NewReader(p.source)))
+	p.hide(p.swallowed, len(markdown))
+	p.hideUnused(markdown)
+	// Last, because a character that is dropped could turn what was prose into a fence.
+	return withoutInvisible(p.shown(markdown))
+}
+
+// page is a text with a mark on each byte that is hidden.
+type page struct {
+	source      []byte
+	hidden      []bool
+	definitions []definition
+	// swallowed is where HTML starts that is left open.
+	swallowed int
+}
+
+// definition is a link's or a footnote's, which shows only if the text names its label.
+type definition struct {
+	label      string
+	start, end int
+}
+
+func (p *page) hide(start, end int) {
+	for i := start; i < end; i++ {
+		p.hidden[i] = true
+	}
+}
+
+func (p *page) shown(markdown string) string {
+	out := make([]byte, 0, len(markdown))
+	for i, hidden := range p.hidden {
+		if c := markdown[i]; !hidden || c == '\n' || c == '\r' {
+			out = append(out, c)
+		}
+	}
+	return string(out)
+}
+
+func (p *page) lineEnd(from int) int {
+	if i := bytes.IndexByte(p.source[from:], '\n'); i >= 0 {
+		return from + i
+	}
+	return len(p.source)
+}
+
+// block marks what is hidden in a block, and returns where its text ends.
+func (p *page) block(node ast.Node) (end int) {
+	for child := node.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
+		end = max(end, p.block(child))
+	}
+	lines := node.Lines().Sliced(0, node.Lines().Len())
+	if html, ok := node.(*ast.HTMLBlock); ok && html.HasClosure() {
+		lines = append(lines, html.ClosureLine)
+	}
+	if len(lines) > 0 {
+		end = max(end, lines[len(lines)-1].Stop)
+	}
+	switch node := node.(type) {
+	case *ast.Paragraph, *ast.TextBlock, *ast.Heading:
+		p.spanOf(lines).prose(true)
+	case *gfm.TableCell:
+		p.spanOf(lines).prose(false)
+	case *ast.HTMLBlock:
+		p.spanOf(lines).html()
+	case *ast.FencedCodeBlock:
+		if node.Info != nil {
+			p.hide(node.Info.Segment.Start+len(node.Language(p.source)), node.Info.Segment.Stop)
+		}
+	case *gfm.TableRow: // cells past the header's last are dropped
+		if rest := p.source[end:p.lineEnd(end)]; end > 0 && bytes.Contains(rest, []byte("|")) {
+			p.hide(end+bytes.IndexByte(rest, '|')+1, end+len(rest))
+		}
+	case *gfm.Footnote:
+		p.definitions = append(p.definitions, definition{"^" + string(node.Ref), node.Pos(), max(end, p.lineEnd(node.Pos()))})
+	}
+	return end
+}
+
+var reference = regexp.MustCompile(`\[([^\[\]]+)\]`)
+
+// hideUnused hides the definitions that nothing names, and those that repeat a label.
+func (p *page) hideUnused(markdown string) {
+	if len(p.definitions) == 0 {
+		return
+	}
+	rest := page{hidden: slices.Clone(p.hidden)}
+	for _, d := range p.definitions {
+		rest.hide(d.start, d.end)
+	}
+	normal := func(label string) string { return strings.ToLower(strings.Join(strings.Fields(label), " ")) }
+	named := map[string]bool{}
+	for _, found := range reference.FindAllStringSubmatch(rest.shown(markdown), -1) {
+		named[normal(found[1])] = true
+	}
+	for _, d := range p.definitions {
+		if !named[normal(d.label)] {
+			p.hide(d.start, d.end)
+		}
+		delete(named, normal(d.label))
+	}
+}
