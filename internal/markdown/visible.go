@@ -17,7 +17,7 @@ import (
 // definitions and footnotes that nothing refers to, surplus table cells, and a fence's words after its
 // language. Code loses only its invisible characters. The addresses of links and what is folded in <details> stay.
 func Visible(markdown string) string {
-	p := &page{source: []byte(markdown), hidden: make([]bool, len(markdown)), swallowed: len(markdown)}
+	p := &page{source: []byte(markdown), hidden: make([]int32, len(markdown)+1), swallowed: len(markdown)}
 	for i, c := range p.source { // a forge ends a line at a lone return too, and goldmark does not
 		if c == '\r' && !strings.HasPrefix(markdown[i:], "\r\n") {
 			p.source[i] = '\n'
@@ -30,10 +30,11 @@ func Visible(markdown string) string {
 	return withoutInvisible(p.shown(markdown))
 }
 
-// page is a text with a mark on each byte that is hidden.
+// page is a text, and the stretches of it that are hidden.
 type page struct {
-	source      []byte
-	hidden      []bool
+	source []byte
+	// hidden holds, for each byte, the stretches that start there less those that end, so that nested ones cost nothing more.
+	hidden      []int32
 	definitions []definition
 	// swallowed is where HTML starts that is left open.
 	swallowed int
@@ -46,15 +47,17 @@ type definition struct {
 }
 
 func (p *page) hide(start, end int) {
-	for i := start; i < end; i++ {
-		p.hidden[i] = true
+	if start < end {
+		p.hidden[start]++
+		p.hidden[end]--
 	}
 }
 
 func (p *page) shown(markdown string) string {
 	out := make([]byte, 0, len(markdown))
-	for i, hidden := range p.hidden {
-		if c := markdown[i]; !hidden || c == '\n' || c == '\r' {
+	var depth int32
+	for i, c := range []byte(markdown) {
+		if depth += p.hidden[i]; depth == 0 || c == '\n' || c == '\r' {
 			out = append(out, c)
 		}
 	}

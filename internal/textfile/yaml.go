@@ -17,10 +17,16 @@ import (
 // DecodeYAML fills into from YAML or JSON. An unknown key is an error, so that
 // a typo is never ignored. An error lists its faults one a line.
 func DecodeYAML[T any](text string, into *T) error {
+	if len(text) > maxYAML {
+		return fmt.Errorf("the YAML is larger than %d MiB", maxYAML>>20)
+	}
 	text = spellOutEscapes(text)
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil || len(root.Content) == 0 {
 		return inPlainWords(err)
+	}
+	if err := checkLimits(&root); err != nil {
+		return err
 	}
 	if err := checkShape(root.Content[0], reflect.TypeFor[T](), ""); err != nil {
 		return err
@@ -31,8 +37,8 @@ func DecodeYAML[T any](text string, into *T) error {
 	if err := decoder.Decode(into); err != nil {
 		return inPlainWords(err)
 	}
-	var extra *struct{} // stays nil after a closing ---
-	if err := decoder.Decode(&extra); extra != nil || err != nil && !errors.Is(err, io.EOF) {
+	var extra yaml.Node // a closing --- starts an empty document
+	if err := decoder.Decode(&extra); !errors.Is(err, io.EOF) && (err != nil || extra.Content[0].ShortTag() != "!!null") {
 		return errors.New("more follows the first document: join the parts into one")
 	}
 	return nil
