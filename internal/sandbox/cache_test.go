@@ -46,7 +46,7 @@ func (s shelf) do(box *sandbox.Box, saveAs, script, want string) {
 }
 
 func TestOnlyASavingCommandChangesWhatOtherBoxesSee(t *testing.T) {
-	withEachCopy(t, func(t *testing.T, s shelf) {
+	withEachCopy(t, func(_ *testing.T, s shelf) {
 		trunk, task := s.box(), s.box()
 		s.do(trunk, "one", "echo good >a; echo good >b", "")
 		s.do(trunk, "", "cat a; echo tests >a", "good")

@@ -69,6 +69,9 @@ func checkKeys(mapping *yaml.Node) error {
 	lines := map[string]int{}
 	for i := 0; i < len(mapping.Content); i += 2 {
 		key := mapping.Content[i]
+		if key.Kind != yaml.ScalarNode { // beside a merge key, the decoder would panic
+			return fmt.Errorf("line %d: a key must be plain text: quote one that starts with [, { or *", key.Line)
+		}
 		if first, repeated := lines[key.Value]; repeated {
 			return fmt.Errorf("line %d: mapping key %q already defined at line %d", key.Line, key.Value, first)
 		}

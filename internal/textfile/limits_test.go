@@ -24,6 +24,7 @@ func TestYAMLPastALimitIsRefusedWithItsName(t *testing.T) {
 		{"label: &a " + strings.Repeat("x", 1<<20) + "\nbooks: [*a, *a, *a, *a, *a]", "line 2: the aliases stand for more than 4 MiB"},
 		{"books: &a [*a]", "line 1: an alias stands for a value that holds it"},
 		{strings.Repeat("[", 65) + strings.Repeat("]", 65), "line 1: values nest more than 64 deep"},
+		{"{<<: {label: a}, []: b}", "line 1: a key must be plain text: quote one that starts with [, { or *"},
 		{wide.String(), "line 1: more than 256 keys stand side by side"},
 		{strings.Repeat("label: a\n", 200), `line 2: mapping key "label" already defined at line 1`},
 	} {

@@ -4,6 +4,9 @@
 // write to a repository can make git run programs. The clone borrows the
 // mirror's objects, and is given a bundle for what is unpublished. Work comes
 // back as a bundle too, of which the host takes only the tree.
+//
+// Downloads are kept if the Source has a Cache and a Trunk, and the set-up command
+// runs through SetUp or Prepare. A checkout's Refused lists the hosts that it was denied.
 package checkout
 
 import (

@@ -54,7 +54,7 @@ func (m *Meter) send(req request) (*http.Response, error) {
 }
 
 func (m *Meter) try(req request) attempt {
-	resp, failure, err := m.exchange(req.outgoing(m.call))
+	resp, failure, err := m.exchange(req.outgoing(m.call)) //nolint:bodyclose // it is passed on to the client
 	if err != nil {
 		if m.call.Err() != nil { // the provider may be at work on it
 			m.settle(req, reply{})

@@ -4,6 +4,9 @@
 // rules of gitleaks. It judges each commit against its parents, since a push publishes the
 // whole history and not only the last tree. What it reports never holds the secret. Nothing in a
 // commit can switch it off: not a gitleaks:allow comment, nor a settings file.
+//
+// Make one Scanner with New and every secret of the settings. Give the log its Writer, pass what
+// an agent or a command wrote through Redact, and push only if Commits finds nothing.
 package leak
 
 import (
