@@ -75,6 +75,9 @@ type Issues interface {
 	// Acknowledge reacts to a comment, to show that it was seen.
 	Acknowledge(ctx context.Context, id CommentID) error
 
+	// LastEdits lists the last edit to a text's body, and that to its title, as far as there were any.
+	LastEdits(ctx context.Context, of History) ([]Edit, error)
+
 	// EnsureLabels creates those of the labels that are missing.
 	EnsureLabels(ctx context.Context, labels ...Label) error
 	AddLabel(ctx context.Context, n Number, label Label) error

@@ -57,6 +57,7 @@ type Issue struct {
 	IsPull      bool
 	URL         string
 	Updated     time.Time
+	History     History
 }
 
 // HasLabel reports whether the issue carries the label, in any letter case.
@@ -75,6 +76,7 @@ type Comment struct {
 	URL     string
 	Created time.Time
 	Edited  bool
+	History History
 }
 
 // Label is a label, with what it takes to create it.
@@ -147,6 +149,7 @@ type Review struct {
 	// Dismissed is also set on a verdict that its author has replaced with a later one.
 	Dismissed bool
 	Comments  []InlineComment
+	History   History
 }
 
 // InlineComment is a review's remark on one line.
@@ -158,6 +161,7 @@ type InlineComment struct {
 	Body     string
 	URL      string
 	Resolved bool
+	History  History
 }
 
 // StatusState is a check's result.
@@ -201,4 +205,6 @@ type Hint struct {
 	Commit git.ID
 	// NewComment is the comment that the event created, as it was first written.
 	NewComment *Comment
+	// Act is set if the event is evidence on the text or the labels of Number.
+	Act *Act
 }

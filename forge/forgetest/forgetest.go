@@ -124,7 +124,7 @@ func check(t *testing.T, err error) {
 
 func equal[T any](t *testing.T, what string, got, want T, options ...cmp.Option) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, append(options, cmpopts.EquateEmpty())...); diff != "" {
+	if diff := cmp.Diff(want, got, append(options, cmpopts.EquateEmpty(), cmpopts.IgnoreTypes(forge.History("")))...); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", what, diff)
 	}
 }

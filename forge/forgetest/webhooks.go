@@ -16,6 +16,7 @@ import (
 var webhookBehaviours = []behaviour{
 	{"each change to an issue brings a hint", hintsAtIssues},
 	{"each change to a pull request or a branch brings a hint", hintsAtPulls},
+	{"an edit's author is known, by the history or else by its webhook", namesEditors},
 	{"a delivery that was changed or not signed is refused", checksSignatures},
 }
 
@@ -123,6 +124,29 @@ func hintsAtPulls(t *testing.T, s subject) {
 	in.expect(t, "a status", func(h forge.Hint) bool { return h.Commit == commit })
 	s.Host.DeleteBranch("feature/plums")
 	in.expect(t, "a branch's deletion", onBranch("feature/plums"))
+}
+
+func namesEditors(t *testing.T, s subject) {
+	n := s.Host.OpenIssue("Edited", "")
+	id := s.Host.Comment(n, "Mine")
+	comments, err := s.repo.Comments(t.Context(), n)
+	check(t, err)
+	editors := func() []forge.User {
+		edits, err := s.repo.LastEdits(t.Context(), comments[0].History)
+		check(t, err)
+		return each(edits, func(edit forge.Edit) forge.User { return forge.User{Bot: edit.By.Bot} })
+	}
+	if comments[0].History != "" {
+		equal(t, "the editors of a new comment", editors(), nil)
+		check(t, s.repo.EditComment(t.Context(), id, "The bot's"))
+		equal(t, "the editors", editors(), []forge.User{{Bot: s.Has.App}})
+		return
+	}
+	in := s.listen(t)
+	check(t, s.repo.EditComment(t.Context(), id, "The bot's"))
+	_, hint := in.expect(t, "an edit", func(h forge.Hint) bool { return h.Act != nil && h.Act.Kind == forge.Edited })
+	equal(t, "the editor", hint.Act.By.Login, s.Bot)
+	equal(t, "the text", hint.Act.Text, forge.FingerprintOf(comments[0].Author, "The bot's"))
 }
 
 func checksSignatures(t *testing.T, s subject) {

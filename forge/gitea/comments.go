@@ -48,3 +48,6 @@ func (r *repo) Acknowledge(ctx context.Context, id forge.CommentID) error {
 	}
 	return explain("react to a comment", resp, err)
 }
+
+// LastEdits finds none, because Gitea shows a text's history only to a browser. No text of its has a History.
+func (r *repo) LastEdits(context.Context, forge.History) ([]forge.Edit, error) { return nil, nil }

@@ -17,6 +17,7 @@ func commentOf(comment *sdk.IssueComment) forge.Comment {
 		URL:     comment.GetHTMLURL(),
 		Created: comment.GetCreatedAt().Time,
 		Edited:  comment.GetUpdatedAt().After(comment.GetCreatedAt().Time),
+		History: forge.History(comment.GetNodeID()),
 	}
 }
 

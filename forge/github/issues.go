@@ -27,6 +27,7 @@ func issueOf(issue *sdk.Issue) forge.Issue {
 		IsPull:  issue.IsPullRequest(),
 		URL:     issue.GetHTMLURL(),
 		Updated: issue.GetUpdatedAt().Time,
+		History: forge.History(issue.GetNodeID()),
 	}
 }
 

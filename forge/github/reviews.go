@@ -40,6 +40,7 @@ func (r *repo) Reviews(ctx context.Context, n forge.Number) ([]forge.Review, err
 			Approves:        state == "APPROVED",
 			Dismissed:       state == "DISMISSED" || (isVerdict && decided[author.Login]),
 			Comments:        comments[review.GetID()],
+			History:         forge.History(review.GetNodeID()),
 		}
 		decided[author.Login] = decided[author.Login] || isVerdict
 	}
@@ -77,6 +78,7 @@ func (r *repo) commentsByReview(ctx context.Context, n forge.Number) (map[int64]
 			Body:     comment.GetBody(),
 			URL:      comment.GetHTMLURL(),
 			Resolved: resolved[threadOf(comment)],
+			History:  forge.History(comment.GetNodeID()),
 		})
 	}
 	return byReview, nil

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
 
 	"wavestack/forge"
 )
@@ -20,23 +19,10 @@ const threadsQuery = `query($owner: String!, $name: String!, $number: Int!, $cur
   }
 }`
 
-type threadsRequest struct {
-	Query     string `json:"query"`
-	Variables struct {
-		Owner  string       `json:"owner"`
-		Name   string       `json:"name"`
-		Number forge.Number `json:"number"`
-		Cursor *string      `json:"cursor"`
-	} `json:"variables"`
-}
-
 type threadsReply struct {
-	Data struct {
-		Repository struct {
-			PullRequest struct{ ReviewThreads threadsPage }
-		}
+	Repository struct {
+		PullRequest struct{ ReviewThreads threadsPage }
 	}
-	Errors []queryError
 }
 
 type threadsPage struct {
@@ -54,36 +40,16 @@ type threadsPage struct {
 	}
 }
 
-// queryError is a failure that GraphQL reports with a 200.
-type queryError struct{ Type, Message string }
-
-func (e queryError) Error() string { return "GitHub answered: " + e.Message }
-
-// Is sorts the error into the kinds of the forge package.
-func (e queryError) Is(kind error) bool {
-	switch e.Type {
-	case "NOT_FOUND":
-		return kind == forge.ErrNotFound
-	case "RATE_LIMITED", "RATE_LIMIT", "SERVICE_UNAVAILABLE":
-		return kind == forge.ErrUnavailable
-	}
-	return false
-}
-
 // resolvedThreads says of each thread, by its first comment, whether it is resolved.
 func (r *repo) resolvedThreads(ctx context.Context, n forge.Number) (map[int64]bool, error) {
-	request := threadsRequest{Query: threadsQuery}
-	request.Variables.Owner, request.Variables.Name, request.Variables.Number = r.owner, r.name, n
+	variables := map[string]any{"owner": r.owner, "name": r.name, "number": n}
 	resolved := map[int64]bool{}
 	for range maxPages {
-		var reply threadsReply
-		if _, err := r.call(ctx, http.MethodPost, r.site.graphQL.String(), request, &reply); err != nil {
+		reply, err := query[threadsReply](ctx, r, threadsQuery, variables)
+		if err != nil {
 			return nil, err
 		}
-		if len(reply.Errors) > 0 {
-			return nil, reply.Errors[0]
-		}
-		page := reply.Data.Repository.PullRequest.ReviewThreads
+		page := reply.Repository.PullRequest.ReviewThreads
 		for _, thread := range page.Nodes {
 			for _, first := range thread.Comments.Nodes {
 				resolved[first.ID] = thread.IsResolved
@@ -92,7 +58,7 @@ func (r *repo) resolvedThreads(ctx context.Context, n forge.Number) (map[int64]b
 		if !page.PageInfo.HasNextPage {
 			return resolved, nil
 		}
-		request.Variables.Cursor = page.PageInfo.EndCursor
+		variables["cursor"] = page.PageInfo.EndCursor
 	}
 	return nil, fmt.Errorf("the list is longer than %d pages", maxPages)
 }

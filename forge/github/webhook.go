@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	sdk "github.com/google/go-github/v62/github"
 
@@ -41,6 +42,7 @@ type payload struct {
 	BlockedIssue numbered          `json:"blocked_issue"`
 	PullRequest  numbered          `json:"pull_request"`
 	Comment      *sdk.IssueComment `json:"comment"`
+	Label        *sdk.Label        `json:"label"`
 	Ref          string            `json:"ref"`
 	RefType      string            `json:"ref_type"`
 	SHA          git.ID            `json:"sha"`
@@ -53,7 +55,8 @@ type payload struct {
 }
 
 type numbered struct {
-	Number forge.Number `json:"number"`
+	Number  forge.Number `json:"number"`
+	Updated time.Time    `json:"updated_at"`
 }
 
 // ReadWebhook checks a delivery's signature and says what it is about.
@@ -85,6 +88,9 @@ func (f *Forge) ReadWebhook(header http.Header, body []byte) (forge.Hint, error)
 		hint.Number = max(p.Issue.Number, p.BlockedIssue.Number, p.PullRequest.Number)
 		if event == "issue_comment" && p.Action == "created" && p.Comment != nil {
 			hint.NewComment = new(commentOf(p.Comment))
+		}
+		if event == "issues" && p.Action == "labeled" { // the list of events may lag behind
+			hint.Act = &forge.Act{Kind: forge.Labelled, By: userOf(p.Sender), At: p.Issue.Updated, Label: p.Label.GetName()}
 		}
 	}
 	return hint, nil

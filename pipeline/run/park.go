@@ -9,6 +9,9 @@ type Cause string
 const (
 	HeldByLabel    Cause = "held-by-label"
 	LabelRemoved   Cause = "label-removed"
+	IssueEdited    Cause = "issue-edited"
+	NoCopy         Cause = "no-copy"
+	SpecEdited     Cause = "spec-edited"
 	SpecChanged    Cause = "spec-changed"
 	Faulted        Cause = "faulted"
 	NoModel        Cause = "no-model"

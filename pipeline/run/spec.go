@@ -31,6 +31,8 @@ type Spec struct {
 	Document spec.Document `json:"document"`
 	// LastComment is the issue's newest comment at the time of freezing.
 	LastComment forge.CommentID `json:"last_comment,omitempty"`
+	// Doubt says why no trusted user is known to have seen this text. While it is set, the run is held.
+	Doubt Cause `json:"doubt,omitempty"`
 	// Version counts the times that the run's spec was frozen.
 	Version int `json:"version"`
 }

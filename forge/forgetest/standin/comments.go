@@ -13,6 +13,7 @@ type comment struct {
 	body             string
 	created, updated time.Time
 	reactions        []*reaction
+	history          *history
 }
 
 type reaction struct {
@@ -33,7 +34,7 @@ func (m *comment) view() object {
 		counts[reaction.content]++
 	}
 	view := object{
-		"id": m.id, "body": m.body, "user": r.server.userView(m.author), "author_association": r.association(m.author),
+		"id": m.id, "node_id": nodeID(m.id), "body": m.body, "user": r.server.userView(m.author), "author_association": r.association(m.author),
 		"url": fmt.Sprintf("%s/issues/comments/%d", r.api(), m.id), "issue_url": m.issue.api(),
 		"html_url":   fmt.Sprintf("%s#issuecomment-%d", m.issue.page(), m.id),
 		"created_at": m.created, "updated_at": m.updated, "reactions": counts,
@@ -86,6 +87,7 @@ func createComment(c *call) reply {
 	}
 	at := now()
 	m := &comment{issue: c.issue, id: c.server.newID(), author: c.user, body: body, created: at, updated: at}
+	m.history = c.server.newHistory(m.id)
 	c.repo.comments = append(c.repo.comments, m)
 	m.announce(c.user, "created", object{})
 	return created(m.view())
@@ -100,7 +102,7 @@ func editComment(c *call, m *comment) reply {
 		return *refusal
 	}
 	if old := m.body; old != body {
-		m.body, m.updated = body, now()
+		m.body, m.updated, m.history.edited = body, now(), &change{c.user, now()}
 		m.announce(c.user, "edited", object{"changes": object{"body": object{"from": old}}})
 	}
 	return ok(m.view())

@@ -15,14 +15,9 @@ import (
 func (r *Repo) ResolveThread(commentID int64) {
 	r.server.mu.Lock()
 	defer r.server.mu.Unlock()
-	for _, i := range r.issues {
-		if i.pull == nil {
-			continue
-		}
-		if m := i.pull.findInline(commentID); m != nil {
-			cmp.Or(m.root, m).resolved = true
-			return
-		}
+	if m := r.findInline(commentID); m != nil {
+		cmp.Or(m.root, m).resolved = true
+		return
 	}
 	r.server.fault("ResolveThread: %s has no inline comment %d", r.FullName(), commentID)
 }
@@ -35,41 +30,52 @@ var (
 		nodes isResolved comments fullDatabaseId pageInfo hasNextPage endCursor`)
 )
 
-// serveGraphQL answers one query: the review threads of a pull request.
+// serveGraphQL answers two queries: the review threads of a pull request, and the last edits to a text.
 func (s *Server) serveGraphQL(w http.ResponseWriter, r *http.Request) {
 	var in struct {
 		Query     string
-		Variables threadVariables
+		Variables variables
 	}
 	err := json.NewDecoder(r.Body).Decode(&in)
 	size := 0
 	if match := threadsQuery.FindStringSubmatch(in.Query); match != nil {
 		size, _ = strconv.Atoi(match[1])
 	}
-	_, selection, _ := strings.Cut(in.Query, "{")
-	strange := slices.ContainsFunc(queryWord.FindAllString(selection, -1), func(word string) bool { return !slices.Contains(threadWords, word) })
-	if err != nil || size < 1 || size > 100 || strange {
-		s.fault("POST %s: unknown query %q", r.URL, in.Query)
-		writeReply(w, ok(object{"errors": []object{{"message": "The stand-in does not know this query."}}}))
-		return
-	}
 	c := &call{server: s, request: r, header: http.Header{}}
-	answer := c.threads(in.Variables, size)
+	var answer reply
+	switch {
+	case err == nil && size >= 1 && size <= 100 && usesOnly(in.Query, threadWords):
+		answer = c.ifAdmitted(func() reply { return c.threads(in.Variables, size) })
+	case err == nil && in.Variables.ID != "" && usesOnly(in.Query, historyWords):
+		answer = c.ifAdmitted(func() reply { return c.edits(in.Variables.ID) })
+	default:
+		s.fault("POST %s: unknown query %q", r.URL, in.Query)
+		answer = ok(object{"errors": []object{{"message": "The stand-in does not know this query."}}})
+	}
 	maps.Copy(w.Header(), c.header)
 	writeReply(w, answer)
 }
 
-type threadVariables struct {
-	Owner, Name, Cursor string
-	Number              int64
+func usesOnly(query string, words []string) bool {
+	_, selection, _ := strings.Cut(query, "{")
+	return !slices.ContainsFunc(queryWord.FindAllString(selection, -1), func(word string) bool { return !slices.Contains(words, word) })
 }
 
-func (c *call) threads(in threadVariables, size int) reply {
+type variables struct {
+	Owner, Name, Cursor, ID string
+	Number                  int64
+}
+
+func (c *call) ifAdmitted(answer func() reply) reply {
 	c.server.mu.Lock()
 	defer c.server.mu.Unlock()
 	if refusal := c.admit(anyone); refusal != nil {
 		return *refusal
 	}
+	return answer()
+}
+
+func (c *call) threads(in variables, size int) reply {
 	var i *issue
 	if r := c.server.repo(in.Owner, in.Name); r != nil {
 		i = r.issue(in.Number)

@@ -22,7 +22,8 @@ type issue struct {
 	parent             *issue
 	children, blockers []*issue
 	// pull is nil for a plain issue.
-	pull *pull
+	pull    *pull
+	history *history
 }
 
 func (r *Repo) issue(number int64) *issue {
@@ -35,6 +36,7 @@ func (r *Repo) newIssue(author *user, title, body string) *issue {
 		repo: r, id: r.server.newID(), number: r.newNumber(), author: author,
 		title: title, body: body, state: "open", created: at, updated: at,
 	}
+	i.history = r.server.newHistory(i.id)
 	r.issues, r.server.issues[i.id] = append(r.issues, i), i
 	return i
 }
@@ -52,7 +54,7 @@ func (i *issue) page() string {
 func (i *issue) view() object {
 	r, s := i.repo, i.repo.server
 	view := object{
-		"id": i.id, "node_id": fmt.Sprint("I_", i.id), "number": i.number, "title": i.title, "body": orNull(i.body),
+		"id": i.id, "node_id": nodeID(i.id), "number": i.number, "title": i.title, "body": orNull(i.body),
 		"state": i.state, "state_reason": orNull(i.reason), "locked": false, "comments": len(i.comments()),
 		"user": s.userView(i.author), "author_association": r.association(i.author), "closed_by": s.userView(i.closer),
 		"labels": views(i.labels, (*label).view), "url": i.api(), "html_url": i.page(), "repository_url": r.api(),
@@ -125,9 +127,11 @@ func (i *issue) edit(c *call, in edit) *reply {
 	if in.Title != nil && *in.Title != i.title {
 		i.record(c.user, "renamed", object{"rename": object{"from": i.title, "to": *in.Title}})
 		changes["title"], i.title = object{"from": i.title}, *in.Title
+		i.history.renamed = &change{c.user, now()}
 	}
 	if in.Body != nil && *in.Body != i.body {
 		changes["body"], i.body = object{"from": i.body}, *in.Body
+		i.history.edited = &change{c.user, now()}
 	}
 	if len(changes) > 0 {
 		i.announce(c.user, "edited", object{"changes": changes})

@@ -24,6 +24,7 @@ type inline struct {
 	// root is the first comment of the thread, or nil if this is it.
 	root               *inline
 	outdated, resolved bool
+	history            *history
 }
 
 type inlineInput struct {
@@ -34,7 +35,7 @@ type inlineInput struct {
 func (v *review) view() object {
 	p := v.pull
 	view := object{
-		"id": v.id, "user": p.repo.server.userView(v.author), "author_association": p.repo.association(v.author),
+		"id": v.id, "node_id": nodeID(v.id), "user": p.repo.server.userView(v.author), "author_association": p.repo.association(v.author),
 		"state": v.state, "body": v.body, "commit_id": v.commit, "pull_request_url": p.api(),
 		"html_url": fmt.Sprintf("%s#pullrequestreview-%d", p.page(), v.id),
 	}
@@ -57,7 +58,7 @@ func (v *review) visibleTo(u *user) bool { return v.state != "PENDING" || v.auth
 func (m *inline) view() object {
 	v, p := m.review, m.review.pull
 	view := object{
-		"id": m.id, "pull_request_review_id": v.id, "body": m.body, "path": m.path, "side": "RIGHT",
+		"id": m.id, "node_id": nodeID(m.id), "pull_request_review_id": v.id, "body": m.body, "path": m.path, "side": "RIGHT",
 		"user": p.repo.server.userView(v.author), "author_association": p.repo.association(v.author),
 		"commit_id": m.commit, "original_commit_id": m.commit, "created_at": v.submitted, "updated_at": v.submitted,
 		"pull_request_url": p.api(), "html_url": fmt.Sprintf("%s#discussion_r%d", p.page(), m.id), "subject_type": "file",
@@ -76,18 +77,27 @@ func (m *inline) view() object {
 
 func (p *pull) newReview(author *user, state, body, commit string) *review {
 	v := &review{p, p.repo.server.newID(), author, state, body, cmp.Or(commit, p.headSHA), now()}
+	p.repo.server.newHistory(v.id)
 	p.reviews = append(p.reviews, v)
 	return v
 }
 
 func (v *review) newInline(in inlineInput) *inline {
 	m := &inline{review: v, id: v.pull.repo.server.newID(), path: in.Path, body: in.Body, commit: v.commit, line: cmp.Or(in.Line, in.Position)}
+	m.history = v.pull.repo.server.newHistory(m.id)
 	v.pull.inline = append(v.pull.inline, m)
 	return m
 }
 
 func (p *pull) findInline(id int64) *inline {
 	return find(p.inline, func(m *inline) bool { return m.id == id })
+}
+
+func (r *Repo) findInline(id int64) *inline {
+	if i := find(r.issues, func(i *issue) bool { return i.pull != nil && i.pull.findInline(id) != nil }); i != nil {
+		return i.pull.findInline(id)
+	}
+	return nil
 }
 
 func (p *pull) touches(path string) bool {
@@ -188,4 +198,21 @@ func createInline(c *call) reply {
 	}
 	v.announce(c.user, "submitted")
 	return created(m.view())
+}
+
+// editInline sends no webhook.
+func editInline(c *call) reply {
+	body, refusal := commentBody(c)
+	if refusal != nil {
+		return *refusal
+	}
+	switch m := c.repo.findInline(c.number("comment_id")); {
+	case m == nil:
+		return notFound()
+	case !c.mayChange(m.review.author):
+		return forbidden()
+	default:
+		m.body, m.history.edited = body, &change{c.user, now()}
+		return ok(m.view())
+	}
 }

@@ -84,6 +84,7 @@ var routes = []route{
 	on("GET @/pulls/{pull_number}/comments", "pull_requests", anyone, listInline),
 	on("POST @/pulls/{pull_number}/comments", "pull_requests", anyone, createInline),
 	on("POST @/pulls/{pull_number}/comments/{comment_id}/replies", "pull_requests", anyone, createInline),
+	on("PATCH @/pulls/comments/{comment_id}", "pull_requests", anyone, editInline),
 	on("GET @/pulls/{pull_number}/requested_reviewers", "pull_requests", anyone, listReviewers),
 	on("POST @/pulls/{pull_number}/requested_reviewers", "pull_requests", writers, requestReviewers),
 

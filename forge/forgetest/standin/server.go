@@ -61,6 +61,7 @@ type Server struct {
 	tokens    map[string]*credential
 	repos     map[string]*Repo
 	issues    map[int64]*issue
+	histories map[string]*history
 	intercept func(http.ResponseWriter, *http.Request, http.Handler)
 	limit     Limit
 	limitEnds time.Time
@@ -90,7 +91,7 @@ func Start(options Options) (*Server, error) {
 		// Real ids have outgrown 32 bits, and must never pass for issue numbers.
 		lastID: 3_000_000_000,
 		users:  map[string]*user{}, tokens: map[string]*credential{},
-		repos: map[string]*Repo{}, issues: map[int64]*issue{},
+		repos: map[string]*Repo{}, issues: map[int64]*issue{}, histories: map[string]*history{},
 	}
 	s.idle = sync.NewCond(&s.mu)
 	s.closing, s.beginClose = context.WithCancel(context.Background())
