@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
@@ -32,7 +33,14 @@ func (l *look) readBlockers(ctx context.Context) error {
 			open = append(open, l.ref(issue.Repo, issue.Number))
 		}
 	}
-	for _, named := range l.namedBlockers(r.Spec.Document, spec.Read(l.issue.Body)) {
+	documents := []spec.Document{r.Spec.Document}
+	// A stranger could go on editing their issue, to stall the run or to probe other repositories.
+	if trusted, err := l.judge.Trusts(ctx, l.issue.Author); err != nil {
+		return err
+	} else if trusted {
+		documents = append(documents, spec.Read(l.issue.Body))
+	}
+	for _, named := range l.namedBlockers(documents...) {
 		issue, err := l.repo.host.Repo(cmp.Or(named.Repo, l.repo.name)).Issue(ctx, named.Number)
 		if err != nil && !errors.Is(err, forge.ErrNotFound) { // one that the bot cannot see would block for ever
 			return err
@@ -71,7 +79,8 @@ func (l *look) namedBlockers(documents ...spec.Document) []run.Ref {
 			add(run.Ref{Number: forge.Number(n)})
 		}
 		for _, ref := range document.BlockedByRefs {
-			if ref.Host == "" || strings.EqualFold(ref.Host, here.Host) {
+			// A name with .. in it would lead the API's address somewhere else.
+			if fs.ValidPath(ref.Repo) && (ref.Host == "" || strings.EqualFold(ref.Host, here.Host)) {
 				add(l.ref(ref.Repo, forge.Number(ref.Number)))
 			}
 		}

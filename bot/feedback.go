@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"strings"
 
 	"wavestack/forge"
+	"wavestack/internal/markdown"
+	"wavestack/internal/trust"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/stack"
@@ -61,48 +64,84 @@ func (l *look) readReviews(ctx context.Context, layer *stack.Layer) error {
 		if !review.RequestsChanges || review.Dismissed || slices.Contains(l.Thread.Reviews, review.ID) {
 			continue
 		}
-		trusted, err := l.judge.Trusts(ctx, review.Author)
+		standing, err := l.judge.Standing(ctx, review.Author)
 		if err != nil {
 			return err
 		}
-		l.Thread.Reviews, asked = append(l.Thread.Reviews, review.ID), asked || trusted
+		if standing == trust.Unproven { // it stays unread, and counts once the bot can see
+			l.tellUnproven(layer.Pull.Number, review.Author)
+			continue
+		}
+		l.Thread.Reviews, asked = append(l.Thread.Reviews, review.ID), asked || standing == trust.Trusted
 	}
-	points, err := l.openFeedback(ctx, reviews)
-	taken := l.Run.Review(layer.Number).Taken
-	if asked || slices.ContainsFunc(points, func(p run.Point) bool { return asksForFix(p.Text) && !slices.Contains(taken, p.ID) }) {
+	remarks, err := l.openFeedback(ctx, reviews)
+	commands := func(p run.Point) bool {
+		return !slices.Contains(l.Run.Review(layer.Number).Taken, p.ID) && asksForFix(p.Text)
+	}
+	// Asking who edited a remark costs a call, so it waits until there is something to fix.
+	if err != nil || (!asked && !slices.ContainsFunc(remarks, func(r remark) bool { return commands(r.Point) })) {
+		return err
+	}
+	points, err := l.unaltered(ctx, layer.Pull.Number, remarks)
+	if err == nil && (asked || slices.ContainsFunc(points, commands)) {
 		l.Run.Ask(layer.Number, points)
 	}
 	return err
 }
 
 func asksForFix(text string) bool {
-	cmd, _ := parse(text)
+	cmd := commandIn(text)
 	return cmd != nil && cmd.verb == fix
 }
 
+// remark is a point of a review, and the text on the forge that it was taken from.
+type remark struct {
+	run.Point
+	source trust.Text
+	url    string
+}
+
 // openFeedback collects what trusted users have said in reviews and nobody has resolved. Anyone can reply to an inline comment.
-func (l *look) openFeedback(ctx context.Context, reviews []forge.Review) ([]run.Point, error) {
-	var points []run.Point
+func (l *look) openFeedback(ctx context.Context, reviews []forge.Review) ([]remark, error) {
+	var remarks []remark
 	var failure error
-	add := func(author forge.User, point run.Point) {
+	add := func(author forge.User, history forge.History, url string, point run.Point) {
 		trusted, err := l.judge.Trusts(ctx, author)
-		if point.Author = author.Login; err != nil {
-			failure = err
-		} else if trusted && !l.wrote(author, point.Text) && strings.TrimSpace(point.Text) != "" {
-			points = append(points, point)
+		if failure = cmp.Or(failure, err); !trusted || l.isMachineMade(author, point.Text) {
+			return
+		}
+		source := trust.Text{Author: author, Parts: []string{point.Text}, History: history}
+		if point.Author, point.Text = author.Login, markdown.Visible(point.Text); strings.TrimSpace(point.Text) != "" {
+			remarks = append(remarks, remark{point, source, url})
 		}
 	}
 	for i, review := range reviews {
 		if (!review.Approves && stands(review, reviews[i+1:])) || asksForFix(review.Body) {
-			add(review.Author, run.Point{ID: fmt.Sprint("review ", review.ID), Text: review.Body})
+			add(review.Author, review.History, review.URL, run.Point{ID: fmt.Sprint("review ", review.ID), Text: review.Body})
 		}
-		for _, comment := range review.Comments {
-			if !comment.Resolved {
-				add(comment.Author, run.Point{ID: fmt.Sprint("inline ", comment.ID), Inline: comment.ID, Path: comment.Path, Line: comment.Line, Text: comment.Body})
+		for _, c := range review.Comments {
+			if !c.Resolved {
+				add(c.Author, c.History, c.URL, run.Point{ID: fmt.Sprint("inline ", c.ID), Inline: c.ID, Path: c.Path, Line: c.Line, Text: c.Body})
 			}
 		}
 	}
-	return points, failure
+	return remarks, failure
+}
+
+// unaltered leaves out the remarks that someone who is not trusted has edited.
+func (l *look) unaltered(ctx context.Context, pull forge.Number, remarks []remark) ([]run.Point, error) {
+	var points []run.Point
+	for _, r := range remarks {
+		switch origin, err := l.origin(ctx, pull, r.source); {
+		case err != nil:
+			return nil, err
+		case origin == trust.FromTrusted:
+			points = append(points, r.Point)
+		default:
+			l.tellLeftOut(pull, r.url)
+		}
+	}
+	return points, nil
 }
 
 // stands reports whether a review's words still count: it was not withdrawn, or was replaced only by further requests.
@@ -123,7 +162,11 @@ func (l *look) fix(ctx context.Context, req request) error {
 	if err != nil {
 		return err
 	}
-	points, err := l.openFeedback(ctx, reviews)
+	remarks, err := l.openFeedback(ctx, reviews)
+	if err != nil {
+		return err
+	}
+	points, err := l.unaltered(ctx, req.on, remarks)
 	if err != nil {
 		return err
 	}

@@ -7,32 +7,34 @@ import (
 	"strings"
 
 	"wavestack/forge"
+	"wavestack/internal/markdown"
+	"wavestack/internal/trust"
 	"wavestack/pipeline"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
 )
 
+// maxBlockers bounds the calls to the forge that one spec causes at each look.
+const maxBlockers = 50
+
 // freeze picks the governing spec: the file at path, else the newest trusted spec comment, else the issue itself.
-func (l *look) freeze(ctx context.Context, path string) (frozen run.Spec, err error) {
-	if path != "" {
-		frozen, err = l.SpecFile(ctx, path)
-	} else {
-		frozen, err = l.specInThread(ctx)
-	}
+// It and its context hold only what a reader of the forge's pages sees.
+func (l *look) freeze(ctx context.Context, path string) (run.Spec, error) {
+	frozen, err := l.governing(ctx, path)
 	if err != nil {
 		return frozen, err
 	}
 	if frozen.Context, err = l.notes(ctx, 0); err != nil {
 		return frozen, err
 	}
-	if frozen.URL != l.issue.URL && strings.TrimSpace(l.issue.Body) != "" {
-		trusted, err := l.judge.Trusts(ctx, l.issue.Author)
+	if body := markdown.Visible(l.issue.Body); frozen.URL != l.issue.URL && strings.TrimSpace(body) != "" {
+		origin, err := l.originOfIssue(ctx)
 		if err != nil {
 			return frozen, err
 		}
-		if trusted {
-			frozen.Context = slices.Insert(frozen.Context, 0, run.Note{Author: l.issue.Author.Login, Text: l.issue.Body})
+		if origin == trust.FromTrusted {
+			frozen.Context = slices.Insert(frozen.Context, 0, run.Note{Author: l.issue.Author.Login, Text: body})
 		}
 	}
 	size := len(frozen.Text)
@@ -40,50 +42,89 @@ func (l *look) freeze(ctx context.Context, path string) (frozen run.Spec, err er
 		size += len(note.Text)
 	}
 	if size > run.MaxSpec {
-		return frozen, pipeline.SpecError{
-			Cause: fmt.Errorf("the spec and the maintainers' comments come to %d KiB, and the limit is %d", size>>10, run.MaxSpec>>10),
-		}
+		return frozen, pastLimit("the spec and the maintainers' comments come to %d KiB", size>>10, run.MaxSpec>>10)
 	}
 	if len(l.comments) > 0 {
 		frozen.LastComment = l.comments[len(l.comments)-1].ID
 	}
 	frozen.Document = spec.Read(frozen.Text)
 	if n := len(frozen.Document.Criteria); n > run.MaxCriteria {
-		return frozen, pipeline.SpecError{Cause: fmt.Errorf("the spec has %d criteria, and the limit is %d", n, run.MaxCriteria)}
+		return frozen, pastLimit("the spec has %d criteria", n, run.MaxCriteria)
+	}
+	if n := len(frozen.Document.BlockedBy) + len(frozen.Document.BlockedByRefs); n > maxBlockers {
+		return frozen, pastLimit("the spec names %d blockers", n, maxBlockers)
 	}
 	return frozen, nil
 }
 
-func (l *look) specInThread(ctx context.Context) (run.Spec, error) {
+func pastLimit(format string, found, limit int) error {
+	return pipeline.SpecError{Cause: fmt.Errorf(format+", and the limit is %d", found, limit)}
+}
+
+func (l *look) governing(ctx context.Context, path string) (run.Spec, error) {
+	if path != "" {
+		file, err := l.SpecFile(ctx, path)
+		file.Text = markdown.Visible(file.Text)
+		return file, err
+	}
+	found, comment, err := l.specInThread(ctx)
+	if err == nil && (comment == nil || !l.wrote(comment.Author, comment.Body)) { // the bot's own is known by its digest
+		found.Doubt, err = l.doubt(ctx, found, comment)
+	}
+	return found, err
+}
+
+// specInThread also returns the comment that holds the spec, if one does.
+func (l *look) specInThread(ctx context.Context) (run.Spec, *forge.Comment, error) {
 	for _, comment := range slices.Backward(l.comments) {
-		if l.wrote(comment.Author, comment.Body) && report.KeyOf(comment.Body).IsProposal() {
-			return l.proposed(comment)
+		if l.wrote(comment.Author, comment.Body) {
+			if !report.KeyOf(comment.Body).IsProposal() {
+				continue
+			}
+			proposal, err := l.proposed(comment)
+			return proposal, &comment, err
 		}
-		if l.wrote(comment.Author, comment.Body) || !spec.IsSpecComment(comment.Body) {
-			continue
-		}
-		if trusted, err := l.judge.Trusts(ctx, comment.Author); err != nil || trusted {
-			_, text := parse(comment.Body)
-			return run.Spec{Text: text, URL: comment.URL}, err
+		trusted, err := l.judge.Trusts(ctx, comment.Author)
+		if err != nil || (trusted && spec.IsSpecComment(comment.Body)) {
+			return run.Spec{Text: proseOf(comment), URL: comment.URL}, &comment, err
 		}
 	}
 	// "Title:" keeps a title such as "Acceptance criteria are lost" from being read as a section.
-	return run.Spec{Text: "Title: " + l.issue.Title + "\n\n" + l.issue.Body, URL: l.issue.URL, TitleLines: 2}, nil
+	text := "Title: " + l.title() + "\n\n" + markdown.Visible(l.issue.Body)
+	return run.Spec{Text: text, URL: l.issue.URL, TitleLines: 2}, nil, nil
+}
+
+// title is read as the middle of a paragraph, where no mark at its start makes it code.
+func (l *look) title() string {
+	return markdown.Flatten(strings.TrimPrefix(markdown.Visible("Title: "+l.issue.Title), "Title:"))
+}
+
+// proseOf returns what a reader sees of a comment, without its command.
+func proseOf(comment forge.Comment) string {
+	_, text := parse(markdown.Visible(comment.Body))
+	return text
 }
 
 // notes collects what trusted users wrote after some comment, quotations included, without commands and specs.
 func (l *look) notes(ctx context.Context, after forge.CommentID) ([]run.Note, error) {
 	var notes []run.Note
 	for _, comment := range l.comments {
-		if comment.ID <= after || l.wrote(comment.Author, comment.Body) {
+		if comment.ID <= after || l.isMachineMade(comment.Author, comment.Body) {
 			continue
 		}
-		trusted, err := l.judge.Trusts(ctx, comment.Author)
+		origin, err := l.originOfComment(ctx, comment)
 		if err != nil {
 			return nil, err
 		}
-		if _, text := parse(comment.Body); trusted && text != "" && !spec.IsSpecComment(text) {
+		if origin == trust.FromStranger {
+			continue
+		}
+		switch text := proseOf(comment); {
+		case text == "" || spec.IsSpecComment(text):
+		case origin == trust.FromTrusted:
 			notes = append(notes, run.Note{Author: comment.Author.Login, Text: text})
+		default:
+			l.tellLeftOut(l.issue.Number, comment.URL)
 		}
 	}
 	return notes, nil

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
+	"time"
 
 	"wavestack/config"
 	"wavestack/forge"
@@ -28,7 +27,21 @@ type look struct {
 	settings config.Repository
 	// held is a label, set by a person, that stops all work.
 	held config.Label
+	// trigger is the comment or the label that is being acted on.
+	trigger trust.Trigger
+	acts    map[forge.Number][]forge.Act
+	// early is set if the forge shows the starting label, and not yet who added it.
+	early bool
 }
+
+// lookAgain ends a look that came too soon. It is tried again in a few seconds, as if the forge had been down.
+type lookAgain string
+
+func (e lookAgain) Error() string    { return string(e) }
+func (lookAgain) Is(kind error) bool { return kind == forge.ErrUnavailable }
+
+// isRecent bounds a wait, also if the forge's clock is ahead.
+func isRecent(at time.Time, within time.Duration) bool { return time.Since(at).Abs() < within }
 
 // look reads the thread if it may have news, and advances its run.
 func (r *repository) look(ctx context.Context, lease store.Lease) error {
@@ -37,12 +50,17 @@ func (r *repository) look(ctx context.Context, lease store.Lease) error {
 		return err
 	}
 	// A write that was refused has often raced with a person, so a second try looks first too.
-	if session.Hints > session.HintsRead || lease.Failures > 0 {
-		if err := (&look{Session: session, repo: r}).read(ctx, lease.Number); err != nil {
-			return err
-		}
-		session.HintsRead = session.Hints
+	if session.Hints <= session.HintsRead && lease.Failures == 0 {
+		return session.Advance(ctx)
 	}
+	l := &look{Session: session, repo: r, acts: map[forge.Number][]forge.Act{}}
+	if err := l.read(ctx, lease.Number); err != nil {
+		return err
+	}
+	if l.early { // the hint stays unread
+		return cmp.Or(session.Advance(ctx), error(lookAgain("the forge does not yet list who added the label")))
+	}
+	session.HintsRead = session.Hints
 	return session.Advance(ctx)
 }
 
@@ -129,6 +147,8 @@ func (l *look) followIssue() {
 		r.Hold = &run.Park{Cause: run.HeldByLabel, Subject: string(l.held)}
 	case r.ByLabel && !l.issue.HasLabel(string(names.Ready)):
 		r.Hold = &run.Park{Cause: run.LabelRemoved, Subject: string(names.Ready)}
+	case r.Spec.Doubt != "" && r.Ending == "":
+		l.holdForDoubt()
 	}
 	urgency := slices.IndexFunc([]config.Label{names.P0, names.P1, names.P2, names.P3}, func(name config.Label) bool {
 		return l.issue.HasLabel(string(name))
@@ -157,6 +177,7 @@ func (l *look) readEvents(ctx context.Context) error {
 	if err := l.eachCommand(ctx, n, l.comments[:split], l.obey); err != nil || labelling == nil {
 		return err
 	}
+	l.trigger = trust.Trigger{By: labelling.By.Login, At: labelling.At}
 	if err := l.labelled(ctx, *labelling); err != nil {
 		return err
 	}
@@ -169,116 +190,32 @@ func (l *look) newLabelling(ctx context.Context) (*forge.Labelling, error) {
 		return nil, nil
 	}
 	labellings, err := l.Labellings(ctx, l.issue.Number)
-	for _, labelling := range slices.Backward(labellings) {
+	if err != nil {
+		return nil, err
+	}
+	var last forge.Labelling
+	for _, labelling := range labellings {
 		if ready.Is(labelling.Label) {
-			if labelling.ID <= l.Thread.Labelling || labelling.At.Before(l.repo.progress.FirstSeen) {
-				break
-			}
-			return &labelling, err
+			last = labelling
 		}
 	}
+	if last.ID > l.Thread.Labelling && !last.At.Before(l.repo.progress.FirstSeen) {
+		return &last, nil
+	}
+	l.early, err = l.awaitsLabelling(ctx, last)
 	return nil, err
 }
 
-// request is a command from a trusted user, and where it was given.
-type request struct {
-	*command
-	on      forge.Number
-	comment forge.Comment
-}
+// eventLag is how long a label's event is waited for. One that was renamed, or came with a moved issue, never has any.
+const eventLag = time.Minute
 
-// eachCommand passes on each command that is new, unedited and from a trusted user.
-func (l *look) eachCommand(ctx context.Context, on forge.Number, comments []forge.Comment, do func(context.Context, request) error) error {
-	for _, comment := range comments {
-		if comment.ID <= l.Thread.Comments[on] {
-			continue
-		}
-		if l.Thread.Comments == nil {
-			l.Thread.Comments = map[forge.Number]forge.CommentID{}
-		}
-		l.Thread.Comments[on] = comment.ID
-		if l.wrote(comment.Author, comment.Body) || comment.Created.Before(l.repo.progress.FirstSeen) {
-			continue
-		}
-		cmd, _ := parse(comment.Body)
-		var err error
-		if cmd != nil {
-			err = l.vet(ctx, request{cmd, on, comment}, do)
-		} else if on == l.issue.Number {
-			err = l.noticeSpec(ctx, comment)
-		}
-		if err != nil {
-			return err
-		}
+// awaitsLabelling reports whether the starting label was just added by an event that comes after the last one listed.
+func (l *look) awaitsLabelling(ctx context.Context, last forge.Labelling) (bool, error) {
+	if last.ID == 0 {
+		return isRecent(l.issue.Updated, eventLag), nil
 	}
-	return nil
-}
-
-func (l *look) vet(ctx context.Context, req request, do func(context.Context, request) error) error {
-	// A live run reads the comments on its unmerged layers, and answers them itself.
-	if l.marked().IsLayer() {
-		tended, unknown := l.Store.Watched(ctx, l.Key, store.IssueSubject(req.on))
-		pull, err := l.Pull(ctx, req.on)
-		if err = cmp.Or(unknown, err); err != nil || (tended && pull.State != forge.PullMerged) {
-			return err
-		}
-	}
-	if trusted, err := l.trusts(ctx, req.on, req.comment.Author); err != nil || !trusted {
-		return err
-	}
-	first, known, err := l.Store.FirstWritten(ctx, l.Key, req.comment.ID)
-	if err != nil {
-		return err
-	}
-	if (known && strings.TrimSpace(first) != strings.TrimSpace(req.comment.Body)) || (!known && req.comment.Edited) {
-		l.answer(req, report.EditedCommand, "")
-		return nil
-	}
-	l.Log.Info("command", "issue", fmt.Sprint(l.Key, req.on), "verb", req.verb, "by", req.comment.Author.Login)
-	if err := l.Acknowledge(ctx, req.comment.ID); err != nil {
-		return err
-	}
-	return do(ctx, req)
-}
-
-// trusts reports whether the user may steer. If not, it says so, but only once, so that nobody can make the bot flood an issue.
-func (l *look) trusts(ctx context.Context, on forge.Number, user forge.User) (bool, error) {
-	standing, err := l.judge.Standing(ctx, user)
-	if err != nil {
-		return false, err
-	}
-	switch standing {
-	case trust.Stranger:
-		l.tellOnce(on, "untrusted", report.Untrusted, string(user.Login))
-	case trust.Unproven:
-		l.tellOnce(on, "unproven-"+string(run.DigestOf(string(user.Login))), report.Unproven, string(user.Login))
-	case trust.Bot, trust.Trusted:
-	}
-	return standing == trust.Trusted, nil
-}
-
-func (l *look) tellOnce(on forge.Number, topic string, reply report.Reply, detail string) {
-	if key := fmt.Sprintf("%s:%d", topic, on); !slices.Contains(l.Thread.Told, key) {
-		l.Thread.Told = append(l.Thread.Told, key)
-		l.Reply(on, key, reply.Text(l.Run, detail))
-	}
-}
-
-func (l *look) answer(req request, reply report.Reply, detail string) {
-	l.Reply(req.on, req.key(), reply.Text(l.Run, detail))
-}
-
-func (req request) key() string { return fmt.Sprint("reply:", req.comment.ID) }
-
-// redirect answers a command on a ticket or on a pull request that no run is tending.
-func (l *look) redirect(_ context.Context, req request) error {
-	switch {
-	case req.verb == help:
-		l.Reply(req.on, req.key(), helpText())
-	case l.issue.IsPull:
-		l.answer(req, report.OnOtherPull, "")
-	default:
-		l.answer(req, report.OnTicket, "")
-	}
-	return nil
+	evidence, err := l.evidence(ctx, l.issue.Number)
+	return slices.ContainsFunc(evidence.Acts, func(act forge.Act) bool {
+		return l.settings.Labels.Ready.Is(act.Label) && act.At.Sub(last.At) > time.Second && isRecent(act.At, eventLag)
+	}), err
 }

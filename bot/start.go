@@ -154,7 +154,7 @@ func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 			l.Run.Ordinal, l.Run.Verdict, l.Run.Earlier = last.Ordinal+1, last.Verdict, last.Earlier+min(len(last.Waves), 1)
 		}
 	}
-	l.Run.Issue = run.Issue{Number: l.issue.Number, Title: l.issue.Title, URL: l.issue.URL}
+	l.Run.Issue = run.Issue{Number: l.issue.Number, Title: l.title(), URL: l.issue.URL}
 	if epic.Number != 0 {
 		l.Run.Issue.Epic = new(l.ref(epic.Repo, epic.Number))
 	}

@@ -13,8 +13,10 @@ func (l *look) parkedBy(cause run.Cause) bool {
 	return slices.ContainsFunc(l.Run.Parks, func(p run.Park) bool { return p.Cause == cause })
 }
 
-func (l *look) approve(_ context.Context, req request) error {
+func (l *look) approve(ctx context.Context, req request) error {
 	switch r := l.Run; {
+	case l.parkedBy(r.Spec.Doubt):
+		return l.vouch(ctx, req)
 	case l.parkedBy(run.Advised): // a plan that nobody has seen still waits for its own approval
 		r.Overrides = append(r.Overrides, run.Override{What: run.TheAdvisor, By: req.comment.Author.Login, Of: r.Verdict.Question})
 		l.answer(req, report.Overruled, "")

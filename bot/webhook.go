@@ -1,12 +1,14 @@
 package bot
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 
 	"wavestack/forge"
+	"wavestack/pipeline/run"
 )
 
 const maxDelivery = 25 << 20
@@ -51,10 +53,20 @@ func (b *Bot) receive(w http.ResponseWriter, req *http.Request) (status int, mes
 	if r == nil { // not an error, since one hook may cover a whole organisation
 		return http.StatusOK, fmt.Sprintf("ignored: %q is not among forges.%s.repositories", hint.Repo, name)
 	}
-	if err := b.Store.Deliver(req.Context(), r.Key, hint, body); err != nil {
+	if err := r.deliver(req.Context(), hint, body); err != nil {
 		b.Log.Error("store a delivery", "delivery", hint.Delivery, "error", err)
 		return http.StatusInternalServerError, "the delivery could not be stored"
 	}
 	b.Log.Debug("webhook", "delivery", hint.Delivery, "event", hint.Event, "repository", r.Key, "number", hint.Number)
 	return http.StatusAccepted, "stored"
+}
+
+// deliver keeps the evidence first, so that the look which the hint starts finds it.
+func (r *repository) deliver(ctx context.Context, hint forge.Hint, body []byte) error {
+	if hint.Act != nil {
+		if err := r.Store.KeepAct(ctx, run.ThreadKey{Repo: r.Key, Number: hint.Number}, *hint.Act); err != nil {
+			return err
+		}
+	}
+	return r.Store.Deliver(ctx, r.Key, hint, body)
 }
