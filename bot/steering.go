@@ -66,7 +66,7 @@ func (l *look) resume(ctx context.Context, req request) error {
 		l.answer(req, report.Declined, "the run is not stopped by what that overrides. Tests and lint have no override")
 	default:
 		if req.budget > 0 {
-			r.BudgetUSD = req.budget
+			r.RaiseBudget(req.budget)
 		}
 		l.answer(req, report.Resumed, "")
 		return l.goOn(ctx)

@@ -120,13 +120,15 @@ type Limits struct {
 	CallUSD float64 `json:"call_usd" yaml:"call_usd"`
 	// RunUSD parks a run that has spent as much. The default is 25.
 	RunUSD float64 `json:"run_usd" yaml:"run_usd"`
+	// DayUSD parks the runs of a repository that has spent as much since midnight, UTC. The default is 100.
+	DayUSD float64 `json:"day_usd" yaml:"day_usd"`
 	// CeilingUSD is how far a trusted user can raise one run's budget. The default is 100.
 	CeilingUSD float64 `json:"ceiling_usd" yaml:"ceiling_usd"`
 }
 
 var defaultLimits = Limits{
 	ParallelTasks: 5, Tasks: 50, SplitDepth: 2, FixRounds: 5,
-	AgentTimeout: 30 * time.Minute, CommandTimeout: 30 * time.Minute, CallUSD: 5, RunUSD: 25, CeilingUSD: 100,
+	AgentTimeout: 30 * time.Minute, CommandTimeout: 30 * time.Minute, CallUSD: 5, RunUSD: 25, DayUSD: 100, CeilingUSD: 100,
 }
 
 func (l Limits) check() error {
@@ -137,8 +139,8 @@ func (l Limits) check() error {
 		return errors.New("limits: split_depth cannot be negative")
 	case l.AgentTimeout < time.Second || l.CommandTimeout < time.Second:
 		return errors.New("limits: agent_timeout and command_timeout must each be at least 1s")
-	case !(l.CallUSD > 0 && l.RunUSD > 0 && l.CeilingUSD > 0):
-		return errors.New("limits: call_usd, run_usd and ceiling_usd must each be above 0")
+	case !(l.CallUSD > 0 && l.RunUSD > 0 && l.DayUSD > 0 && l.CeilingUSD > 0):
+		return errors.New("limits: call_usd, run_usd, day_usd and ceiling_usd must each be above 0")
 	}
 	return nil
 }
@@ -153,6 +155,7 @@ func (l Limits) checkWithin(server Limits) error {
 		atMost("command_timeout", l.CommandTimeout, server.CommandTimeout),
 		atMost("call_usd", l.CallUSD, server.CallUSD),
 		atMost("run_usd", l.RunUSD, server.RunUSD),
+		atMost("day_usd", l.DayUSD, server.DayUSD),
 		atMost("ceiling_usd", l.CeilingUSD, server.CeilingUSD),
 	)
 }

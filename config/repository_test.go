@@ -41,7 +41,7 @@ func TestABadRepositoryFileNamesTheCauseAndLeavesTheDefaults(t *testing.T) {
 		"restack: squash":               `restack is "squash": use rebase or merge`,
 		"title: fix":                    "title must hold {description}",
 		"labels: {waiting: Review}":     `labels: the name "review" is empty or used twice`,
-		"limits: {call_usd: .nan}":      "limits: call_usd, run_usd and ceiling_usd must each be above 0",
+		"limits: {call_usd: .nan}":      "limits: call_usd, run_usd, day_usd and ceiling_usd must each be above 0",
 		"limits: {parallel_tasks: 6}":   "limits: parallel_tasks is 6, above the server's 5" + onlyLower,
 		"limits: {tasks: 51}":           "limits: tasks is 51, above the server's 50" + onlyLower,
 		"limits: {split_depth: 3}":      "limits: split_depth is 3, above the server's 2" + onlyLower,

@@ -137,10 +137,8 @@ func load(file string, complete func(*Server) error) (*Server, error) {
 // WorkDir holds mirrors and sandboxes. All of it can be made again.
 func (s *Server) WorkDir() string { return filepath.Join(s.DataDir, "work") }
 
-// PrivatePaths lists the bot's own files, which no sandbox may show.
-func (s *Server) PrivatePaths() []string {
-	paths := []string{s.File, s.DataDir, s.Database, s.Database + "-wal", s.Database + "-shm"}
-	var secrets []Secret
+// Secrets lists all that the settings name.
+func (s *Server) Secrets() (secrets []Secret) {
 	for _, forge := range s.Forges {
 		secrets = append(secrets, forge.Token, forge.WebhookSecret)
 		if forge.App != nil {
@@ -150,7 +148,13 @@ func (s *Server) PrivatePaths() []string {
 	for _, agent := range s.Agents {
 		secrets = append(secrets, agent.APIKey)
 	}
-	for _, secret := range secrets {
+	return secrets
+}
+
+// PrivatePaths lists the bot's own files, which no sandbox may show.
+func (s *Server) PrivatePaths() []string {
+	paths := []string{s.File, s.DataDir, s.Database, s.Database + "-wal", s.Database + "-shm"}
+	for _, secret := range s.Secrets() {
 		if secret.File != "" {
 			paths = append(paths, secret.File)
 		}

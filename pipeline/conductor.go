@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -58,21 +58,17 @@ func conduct(r *run.Run) agenda {
 
 // withholdAgents starts no more agents once the run has reached a cap, or has no model. Gates and chores go on.
 func (c *conductor) withholdAgents() {
-	var park run.Park
-	switch {
-	case c.NoModel != "":
-		park = run.Park{Cause: run.NoModel, Detail: c.NoModel}
-	case c.CostUSD >= c.Budget():
-		park = run.Park{Cause: run.OverBudget, Subject: fmt.Sprintf("$%.2f of its $%.2f", c.CostUSD, c.Budget())}
-	case c.Turns > c.MaxTurns():
-		park = run.Park{Cause: run.OutOfTurns, Subject: strconv.Itoa(c.MaxTurns())}
-	default:
+	park := cmp.Or(c.Halt, c.CapReached(c.Spent))
+	if park == nil && c.Turns > c.MaxTurns() {
+		park = &run.Park{Cause: run.OutOfTurns, Subject: strconv.Itoa(c.MaxTurns())}
+	}
+	if park == nil {
 		return
 	}
 	wanted := len(c.steps)
 	c.steps = slices.DeleteFunc(c.steps, func(step run.Step) bool { return c.Cast(step).Role != "" && !slices.Contains(c.Running, step) })
 	if len(c.steps) < wanted {
-		c.parks = append(c.parks, park)
+		c.parks = append(c.parks, *park)
 	}
 }
 

@@ -25,10 +25,13 @@ func fold(r *run.Run, step run.Step, o run.Outcome) (failure string) {
 	}
 	switch casting := r.Cast(step); {
 	case o.Failure == "":
-	case o.Unavailable && casting.Reserve != "":
+	case o.Excuse == run.ModelDown && casting.Reserve != "":
 		r.FellBack = append(r.FellBack, step)
-	case o.Unavailable || o.Refused:
-		r.NoModel = o.Failure
+	case o.Excuse == run.ModelDown || o.Excuse == run.KeyRefused:
+		r.Halt = &run.Park{Cause: run.NoModel, Detail: o.Failure}
+	case o.Excuse == run.CallSpent:
+		r.Halt = &run.Park{Cause: run.CallTooDear, Stage: step.Stage, Subject: fmt.Sprintf("$%.2f", o.CostUSD), Detail: o.Failure}
+	case o.Excuse == run.CapSpent: // the sums themselves park the run
 	case casting.Role == "":
 		r.Fault = fmt.Sprintf("run the stage %s: %s", step.Stage, o.Failure)
 	case course != nil:

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"wavestack/forge"
+	"wavestack/internal/git"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/stack"
@@ -39,6 +40,7 @@ func (s *Session) observe(ctx context.Context) error {
 
 func (s *Session) withKeeper(ctx context.Context, do func(*stack.Keeper, context.Context) error) error {
 	k := &stack.Keeper{Stack: &s.Run.Stack, Mirror: s.mirror, Pulls: s.Repo}
+	k.Scan = func(ctx context.Context, commits []git.ID) error { return s.scan(ctx, k.Git, commits...) }
 	var opened, signed, found error
 	k.Git, opened = s.commits(ctx, s.Run.ID)
 	k.Bot, signed = s.signature(ctx)
@@ -67,7 +69,6 @@ func (s *Session) retargetPulls(ctx context.Context) error {
 	return s.withKeeper(ctx, (*stack.Keeper).Retarget)
 }
 
-// pushLayers is the one place from which commits reach the forge.
 func (s *Session) pushLayers(ctx context.Context) error {
 	return s.withKeeper(ctx, func(k *stack.Keeper, ctx context.Context) error {
 		return k.Publish(ctx, k.Publishable(s.Run.Passed))

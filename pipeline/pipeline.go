@@ -22,6 +22,7 @@ import (
 	"wavestack/internal/git"
 	"wavestack/internal/sandbox"
 	"wavestack/pipeline/agent"
+	"wavestack/pipeline/gate/leak"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
 )
@@ -32,6 +33,7 @@ type Pipeline struct {
 	Store    *store.Store
 	Sandbox  *sandbox.Sandbox
 	Agents   map[string]*agent.Agent
+	Leaks    *leak.Scanner
 	Log      *slog.Logger
 }
 

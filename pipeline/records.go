@@ -16,7 +16,7 @@ func (s *Session) addRecords(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	files := map[string]string{"docs/specs/" + r.Stack.Slug + ".md": report.SpecRecord(r, time.Now())}
+	files := map[string]string{"docs/specs/" + r.Stack.Slug + ".md": s.Leaks.Redact(report.SpecRecord(r, time.Now()))}
 	if r.Planning.Draft.Decision != nil {
 		files["docs/decisions/"+r.Stack.Slug+".md"] = report.DecisionRecord(r, time.Now())
 	}

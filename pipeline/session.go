@@ -35,10 +35,13 @@ const maxActions = 5000
 
 // Advance does all that the run is ready for, and shows people where it stands.
 func (s *Session) Advance(ctx context.Context) error {
+	if s.Run == nil {
+		return s.show(ctx)
+	}
+	if err := s.readSpend(ctx); err != nil {
+		return err
+	}
 	for range maxActions {
-		if s.Run == nil {
-			return s.show(ctx)
-		}
 		next := conduct(s.Run)
 		if i := slices.IndexFunc(next.chores, func(c chore) bool { return localChores[c] != nil }); i >= 0 {
 			if err := s.attempt(ctx, next.chores[i], localChores[next.chores[i]]); err != nil {
@@ -100,7 +103,7 @@ func (s *Session) attempt(ctx context.Context, what chore, do action) error {
 	s.Log.Error("parking", "issue", s.lease.Thread().String(), "error", err)
 	*s.Run = run.Run{}
 	restored := json.Unmarshal(before, s.Run)
-	s.Run.Fault = err.Error()
+	s.Run.Fault = s.Leaks.Redact(err.Error())
 	return restored
 }
 
@@ -113,7 +116,7 @@ func (s *Session) foldOne(ctx context.Context, wanted []run.Step) (bool, error) 
 		}
 		s.Taken = append(s.Taken, f.ID)
 		r := s.Run
-		r.CostUSD += f.Outcome.CostUSD
+		r.Estimated = r.Estimated || f.Outcome.Estimated
 		span := f.Outcome.Span(f.Step)
 		if slices.Contains(wanted, f.Step) {
 			r.Running = slices.DeleteFunc(r.Running, func(step run.Step) bool { return step == f.Step })
@@ -123,7 +126,7 @@ func (s *Session) foldOne(ctx context.Context, wanted []run.Step) (bool, error) 
 			span.Verdict = run.Discarded
 		}
 		r.Trace = append(r.Trace, span)
-		return true, nil
+		return true, s.readSpend(ctx)
 	}
 	return false, err
 }

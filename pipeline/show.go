@@ -122,7 +122,7 @@ func (s *Session) callForPerson() {
 	var news []run.Park
 	for _, park := range r.Parks {
 		digest := run.DigestOf(string(park.Cause), string(park.Stage), park.Subject)
-		if park.Cause == run.OverBudget { // the sum still grows while agents finish
+		if park.Cause == run.OverBudget || park.Cause == run.OverDailyCap { // the sum still grows while agents finish
 			digest = run.DigestOf(string(park.Cause))
 		}
 		if parks = append(parks, digest); !slices.Contains(shown.Parks, digest) {

@@ -92,8 +92,8 @@ func (w *worker) change(ctx context.Context, title string, files []string) error
 	if err != nil {
 		return cmp.Or[error](ctx.Err(), failure, &agent.Failure{Cause: err})
 	}
-	work := &run.Work{Summary: said.Summary, Assumptions: said.Assumptions, Answers: said.Answers}
-	if err := w.record(ctx, work, tree, report.CommitMessage(title, said.Summary)); err != nil {
+	work := &run.Work{Summary: said.Summary, Assumptions: said.Assumptions, Answers: said.Answers, Refused: clone.Refused()}
+	if err := w.record(ctx, work, tree, report.CommitMessage(title, w.Leaks.Redact(said.Summary))); err != nil {
 		return err
 	}
 	w.outcome.Work = work
@@ -107,6 +107,13 @@ func (w *worker) change(ctx context.Context, title string, files []string) error
 	work.Granted, err = scope.Check(ctx, repo, base, work.Commit)
 	if refusal, refused := errors.AsType[*gate.Refusal](err); refused {
 		return &agent.Failure{Cause: refusal}
+	}
+	if err != nil {
+		return err
+	}
+	err = w.scan(ctx, repo, work.Commit)
+	if _, leaks := errors.AsType[fault](err); leaks {
+		return &agent.Failure{Cause: err}
 	}
 	return err
 }

@@ -1,15 +1,18 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"wavestack/internal/markdown"
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/checkout"
 	"wavestack/pipeline/flow"
+	"wavestack/pipeline/gate/leak"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
 	"wavestack/stack"
@@ -37,14 +40,16 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 	w := &worker{Repository: r, lease: lease, run: of, step: step}
 	w.outcome.Started, w.outcome.Casting = time.Now().UTC(), of.Cast(step)
 	if err := w.do(ctx); err != nil {
-		_, w.outcome.Unavailable = errors.AsType[*agent.Unavailable](err)
-		_, w.outcome.Refused = errors.AsType[*agent.Refused](err)
+		w.outcome.Excuse = excuseFor(err)
 		if _, agents := errors.AsType[*agent.Failure](err); !agents {
 			if again := r.passing(ctx, lease, err); again != nil {
 				return again
 			}
 		}
-		w.outcome.Failure = markdown.Clip(16<<10, err.Error())
+		w.outcome.Failure = markdown.Clip(16<<10, r.Leaks.Redact(err.Error()))
+	}
+	if err := leak.RedactAll(r.Leaks, &w.outcome); err != nil {
+		return err
 	}
 	w.outcome.Duration = time.Since(w.outcome.Started)
 	r.Log.Info("step", "issue", lease.Thread().String(), "stage", step.Stage, "subject", step.Subject,
@@ -59,6 +64,7 @@ func (w *worker) do(ctx context.Context) error {
 	}
 	w.source = checkout.Source{
 		Sandbox: w.Sandbox, Mirror: w.mirror, Git: repo, Published: w.run.Stack.TrunkTip, Timeout: w.run.Settings.Limits.CommandTimeout,
+		Cache: filepath.Join(w.dir, "downloads"), Trunk: w.run.Stack.TrunkTip,
 	}
 	return handlerOf(w.run, w.step).do(w, ctx)
 }
@@ -107,7 +113,8 @@ func call[Answer any](ctx context.Context, w *worker, clone *checkout.Checkout, 
 		var none Answer
 		return none, fault{fmt.Errorf("the agent %s is no longer in the server's settings", brief.Casting.Agent)}
 	}
-	session := &agent.Session{Agent: program, Box: clone, Keep: func(ctx context.Context, text string) error {
+	paid := &account{worker: w}
+	session := &agent.Session{Agent: program, Box: clone, Account: paid, Keep: func(ctx context.Context, text string) error {
 		calls, err := w.Store.KeepBrief(ctx, w.lease, text)
 		if calls > maxStarts {
 			return fault{fmt.Errorf("the agent was interrupted %d times", maxStarts)}
@@ -116,5 +123,9 @@ func call[Answer any](ctx context.Context, w *worker, clone *checkout.Checkout, 
 	}}
 	answer, err := agent.Ask[Answer](ctx, session, brief)
 	w.outcome.CostUSD, w.outcome.Tokens, w.outcome.BriefTokens = session.Spent.CostUSD, session.Spent.Tokens.Total(), session.BriefTokens
-	return answer, err
+	w.outcome.Estimated = session.Spent.Unpriced
+	if note := clone.Refusals(); err != nil && note != "" {
+		err = fmt.Errorf("%w%s", err, note)
+	}
+	return answer, cmp.Or(paid.settle(ctx, session.Spent.CostUSD), err)
 }

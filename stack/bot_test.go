@@ -1,6 +1,7 @@
 package stack_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"path/filepath"
@@ -43,7 +44,8 @@ func newWorld(t *testing.T, mergeOnly bool) *world {
 	w.k = &stack.Keeper{
 		Stack: &stack.Stack{Trunk: trunk, Slug: "work-1", MergeOnly: mergeOnly, TrunkTip: tip, Floor: tip},
 		Git:   repo, Mirror: mirror, Remote: git.Remote{URL: w.bare}, Pulls: w.host,
-		Bot: git.Signature{Name: botID, Email: "bot@example.invalid", When: time.Unix(1_700_000_000, 0).UTC()},
+		Scan: func(context.Context, []git.ID) error { return nil },
+		Bot:  git.Signature{Name: botID, Email: botID + "@example.invalid", When: time.Unix(1_700_000_000, 0).UTC()},
 	}
 	w.observe()
 	return w

@@ -230,7 +230,7 @@ func (h *host) update(p *pull, base string, how style) bool {
 // write makes a commit that sets some files, in the repository at dir. A file with no changes is deleted.
 func (h *host) write(dir string, parent git.ID, author, subject string, content files) git.ID {
 	h.t.Helper()
-	script := fmt.Sprintf("commit refs/draft\nmark :1\ncommitter %s <someone@example.invalid> %s\ndata <<.\n%s\n.\n", author, h.now(), subject)
+	script := fmt.Sprintf("commit refs/draft\nmark :1\ncommitter %s <%[1]s@example.invalid> %s\ndata <<.\n%s\n.\n", author, h.now(), subject)
 	if parent != "" {
 		script += fmt.Sprintf("from %s\n", parent)
 	}

@@ -22,6 +22,8 @@ type Keeper struct {
 	Mirror *git.Mirror
 	Remote git.Remote
 	Pulls  Pulls
+	// Scan returns an error if new commits must not be pushed.
+	Scan func(context.Context, []git.ID) error
 	// Bot commits what is replayed. Its time is the time of this round of work.
 	Bot git.Signature
 }

@@ -72,7 +72,7 @@ func (k *Keeper) Publish(ctx context.Context, layers []*Layer) error {
 	if h.err != nil {
 		return h.err
 	}
-	switch err := k.Git.Push(ctx, k.Remote, updates); {
+	switch err := k.push(ctx, updates); {
 	case refusedWith(err, "queued for merging"): // GitHub frees the branch when its merge queue is done with it
 		return fmt.Errorf("%w: %w", forge.ErrUnavailable, err)
 	case refusedWith(err, "create or update workflow") && k.Floor != k.TrunkTip:
@@ -121,7 +121,7 @@ func (k *Keeper) Prune(ctx context.Context) error {
 		if !landed && l.Remote != l.Taken && k.Git.Has(ctx, l.Remote) {
 			updates = append(updates, keepTip(l))
 		}
-		err = k.Git.Push(ctx, k.Remote, updates)
+		err = k.push(ctx, updates)
 		// Only a refusal is final. A forge that could not be reached is tried again.
 		if refusedWith(err, "[remote rejected]") {
 			l.Kept = true

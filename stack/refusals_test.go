@@ -1,6 +1,7 @@
 package stack_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -16,6 +17,23 @@ func (w *world) guard(script string) {
 	hooks := filepath.Join(w.bare, "hooks")
 	w.check(os.MkdirAll(hooks, 0o755))
 	w.check(os.WriteFile(filepath.Join(hooks, "pre-receive"), []byte("#!/bin/sh\n"+script), 0o755))
+}
+
+func TestOnlyWhatPassesTheScanIsPushed(t *testing.T) {
+	w := stacked(t, false, "a", "b")
+	w.push(l2, "theirs", "c")
+	w.observe()
+	w.fixLayer(1, "fix", "a")
+	w.check(w.k.Propose(t.Context()))
+	before, found := w.tips(), errors.New("a secret")
+	w.k.Scan = func(_ context.Context, commits []git.ID) error {
+		w.equal("the bot's new commits: the fix, and the layer above on it", len(commits), 2)
+		return found
+	}
+	if err := w.publish(w.k.Publishable(func(git.ID) bool { return true })); !errors.Is(err, found) {
+		t.Errorf("got %v", err)
+	}
+	w.equal("the branches", w.tips(), before)
 }
 
 func TestABranchInAMergeQueueIsTriedAgainLater(t *testing.T) {

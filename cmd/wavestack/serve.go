@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -24,6 +25,7 @@ import (
 	"wavestack/internal/sandbox"
 	"wavestack/pipeline"
 	"wavestack/pipeline/agent"
+	"wavestack/pipeline/gate/leak"
 	"wavestack/pipeline/store"
 )
 
@@ -35,11 +37,11 @@ func newServeCommand() *cobra.Command {
 		Short: "Run the bot",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			options := &slog.HandlerOptions{}
+			level := slog.LevelInfo
 			if verbose {
-				options.Level = slog.LevelDebug
+				level = slog.LevelDebug
 			}
-			return serve(cmd.Context(), file, slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options)))
+			return serve(cmd.Context(), file, cmd.ErrOrStderr(), level)
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "wavestack.yaml", "the settings `file`")
@@ -48,12 +50,18 @@ func newServeCommand() *cobra.Command {
 }
 
 // serve runs the bot until ctx is done. All that can be wrong with the set-up is found before it takes any work.
-func serve(ctx context.Context, file string, log *slog.Logger) error {
+func serve(ctx context.Context, file string, logTo io.Writer, level slog.Level) error {
 	settings, err := config.Load(file)
 	if err != nil {
 		return err
 	}
-	p := &pipeline.Pipeline{Settings: settings, Log: log}
+	var secrets []string
+	for _, secret := range settings.Secrets() {
+		secrets = append(secrets, secret.Value())
+	}
+	leaks := leak.New(secrets...)
+	log := slog.New(slog.NewTextHandler(leaks.Writer(logTo), &slog.HandlerOptions{Level: level}))
+	p := &pipeline.Pipeline{Settings: settings, Leaks: leaks, Log: log}
 	if p.Agents, err = agent.NewAll(settings.Agents); err != nil {
 		return err
 	}

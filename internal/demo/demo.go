@@ -40,7 +40,7 @@ type Options struct {
 	Attended bool
 	Out      io.Writer
 	// Serve runs the bot until ctx is done.
-	Serve func(ctx context.Context, settingsFile string, log *slog.Logger) error
+	Serve func(ctx context.Context, settingsFile string, log io.Writer, level slog.Level) error
 }
 
 type demo struct {
@@ -165,7 +165,7 @@ func (d *demo) perform(ctx context.Context) error {
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		stop(d.Serve(ctx, d.Config, slog.New(slog.NewTextHandler(log, nil))))
+		stop(d.Serve(ctx, d.Config, log, slog.LevelInfo))
 	}()
 	defer func() { stop(nil); <-stopped }()
 	err = d.play(ctx)

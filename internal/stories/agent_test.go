@@ -29,7 +29,12 @@ type call struct {
 }
 
 // act is a shell script for the agent to run, and the result to give if it succeeds.
-type act struct{ Script, Result string }
+type act struct {
+	Script, Result string
+	// Turns is how often it then asks its model for a million tokens, and Hangs has it wait after that.
+	Turns int
+	Hangs bool
+}
 
 const (
 	done       = `{"status": "done", "summary": "Did the work."}`
@@ -43,22 +48,12 @@ func actAsAgent() error {
 		return err
 	}
 	round, _ := strconv.Atoi(os.Getenv("WAVESTACK_ROUND"))
-	body, _ := json.Marshal(call{
+	c := call{
 		Stage: os.Getenv("WAVESTACK_STAGE"), Subject: os.Getenv("WAVESTACK_SUBJECT"), Round: round,
 		Role: os.Getenv("WAVESTACK_ROLE"), Model: os.Getenv("WAVESTACK_MODEL"), Brief: string(brief),
-	})
-	req, err := http.NewRequest(http.MethodPost, os.Getenv("WAVESTACK_MODEL_URL")+"/v1/messages", bytes.NewReader(body))
-	if err != nil {
-		return err
 	}
-	req.Header.Set("X-Api-Key", os.Getenv("WAVESTACK_MODEL_KEY"))
-	resp, err := http.DefaultClient.Do(req)
+	next, err := c.ask()
 	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	var next act
-	if err := json.NewDecoder(resp.Body).Decode(&next); err != nil {
 		return err
 	}
 	script := exec.Command("sh", "-ec", next.Script)
@@ -66,8 +61,33 @@ func actAsAgent() error {
 	if err := script.Run(); err != nil {
 		return err
 	}
+	for range next.Turns {
+		if _, err := (call{Stage: "turn", Model: c.Model}).ask(); err != nil {
+			return err
+		}
+	}
+	if next.Hangs {
+		_, err := call{Stage: "hang", Model: c.Model}.ask()
+		return err
+	}
 	_, err = fmt.Printf(`{"result": %s, "cost_usd": 0.25}`, cmp.Or(next.Result, done))
 	return err
+}
+
+func (c call) ask() (next act, err error) {
+	body, _ := json.Marshal(c)
+	req, err := http.NewRequest(http.MethodPost, os.Getenv("WAVESTACK_MODEL_URL")+"/v1/messages", bytes.NewReader(body))
+	if err != nil {
+		return next, err
+	}
+	req.Header.Set("X-Api-Key", os.Getenv("WAVESTACK_MODEL_KEY"))
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return next, err
+	}
+	defer resp.Body.Close()
+	reply, err := io.ReadAll(resp.Body)
+	return next, cmp.Or(err, json.Unmarshal(reply, &next))
 }
 
 // mind plays the agent for one story.
@@ -127,6 +147,10 @@ func (m *mind) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if json.Unmarshal(body, &c) != nil {
 		return
 	}
+	if c.Stage == "turn" {
+		fmt.Fprint(w, `{"usage": {"output_tokens": 1000000}}`)
+		return
+	}
 	m.mu.Lock()
 	m.calls = append(m.calls, c)
 	status := m.outages[c.Model]
@@ -170,6 +194,7 @@ const oneTask = `{"tasks": [{"id": "001", "title": "write a", "files": ["a.txt"]
 
 func newMind() *mind {
 	return &mind{plays: map[string]func(call) act{
+		"hang":            func(c call) act { <-c.ctx.Done(); return act{} },
 		"readiness":       answers(ready),
 		"code-review":     answers(noFindings),
 		"security-review": answers(noFindings),

@@ -33,7 +33,7 @@ func (s *story) head(pull pull) string {
 func TestRequestedChangesLandAsANewCommitAndAreAnswered(t *testing.T) {
 	s := start(t, stock, nil)
 	s.on("fix", func(call) act {
-		return act{"echo bee >b.txt", `{"status": "done", "summary": "Spelled b out.", "answers": [
+		return act{Script: "echo bee >b.txt", Result: `{"status": "done", "summary": "Spelled b out.", "answers": [
 			{"point": 1, "changed": false, "text": "The spec wants a in lower case."}, {"point": 2, "changed": true, "text": "It says bee now."}]}`}
 	})
 	pulls := s.stack()

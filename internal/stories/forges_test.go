@@ -41,7 +41,7 @@ func TestAStackFollowsItsTrunkToANewName(t *testing.T) {
 func TestGitHubGetsSubIssuesANativeStackAndCheckRuns(t *testing.T) {
 	s := start(t, github, nil)
 	s.on("task 002", func(call) act {
-		return act{"echo b | tee b.txt >notes.txt", `{"status": "done", "summary": "Done.", "extra_files": [{"path": "notes.txt", "reason": "It lists b."}]}`}
+		return act{Script: "echo b | tee b.txt >notes.txt", Result: `{"status": "done", "summary": "Done.", "extra_files": [{"path": "notes.txt", "reason": "It lists b."}]}`}
 	})
 	s.open(spec)
 	epic := s.file("The alphabet", "All of it.")
@@ -101,7 +101,7 @@ func TestGitHubsChecksBringTheirLogAndRepliesGoInThreads(t *testing.T) {
 	s := start(t, github, nil)
 	s.on("plan", answers(oneTask))
 	s.on("fix", func(call) act {
-		return act{"echo more >>a.txt", `{"status": "done", "summary": "Done.", "answers": [{"point": 2, "changed": true, "text": "It is longer."}]}`}
+		return act{Script: "echo more >>a.txt", Result: `{"status": "done", "summary": "Done.", "answers": [{"point": 2, "changed": true, "text": "It is longer."}]}`}
 	})
 	pull, repo := s.stack()[0], s.place.(githubPlace).repo
 	repo.AddJob(pull.Head.Sha, "build", "failure", strings.Repeat("noise\n", 50_000)+"the last word\n")

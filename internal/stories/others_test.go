@@ -67,7 +67,7 @@ func TestATrunkThatMovesWithoutConflictCostsNoPush(t *testing.T) {
 func TestAnAgentResolvesAConflictWithTheTrunk(t *testing.T) {
 	s := start(t, stock, nil)
 	s.on("resolve", func(call) act {
-		return act{"grep -q '^<<<<<<<' b.txt; printf 'beta\\nb\\n' >b.txt", `{"status": "done", "summary": "Kept both lines."}`}
+		return act{Script: "grep -q '^<<<<<<<' b.txt; printf 'beta\\nb\\n' >b.txt", Result: `{"status": "done", "summary": "Kept both lines."}`}
 	})
 	pulls := s.stack()
 	s.push("main", "b.txt", "beta\n")

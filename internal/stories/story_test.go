@@ -35,7 +35,7 @@ type story struct {
 	bot                *exec.Cmd
 }
 
-const webhookSecret = "a secret"
+const webhookSecret = "the-hooks-own-word"
 
 // project's gate fails while any file holds the word BROKEN.
 var project = map[string]string{

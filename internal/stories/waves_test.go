@@ -92,7 +92,7 @@ func TestAnAgentThatIsBlockedParksAndItsAssumptionsAreShown(t *testing.T) {
 	equal(t, "calls", len(s.asked("task")), 1)
 
 	s.on("task 001", func(call) act {
-		return act{"seq 501 >a.txt", `{"status": "done", "summary": "Fixes #1.", "assumptions": ["Digits will do, @maintainer."]}`}
+		return act{Script: "seq 501 >a.txt", Result: `{"status": "done", "summary": "Fixes #1.", "assumptions": ["Digits will do, @maintainer."]}`}
 	})
 	s.say("/build resume")
 	s.waitForLabel("review")
@@ -109,7 +109,7 @@ func TestAFileOutsideThePlanNeedsAReason(t *testing.T) {
 		if c.Round == 1 {
 			return act{Script: script}
 		}
-		return act{script, `{"status": "done", "summary": "Done.", "extra_files": [{"path": "notes.txt", "reason": "It counts the files."}]}`}
+		return act{Script: script, Result: `{"status": "done", "summary": "Done.", "extra_files": [{"path": "notes.txt", "reason": "It counts the files."}]}`}
 	})
 	pulls := s.stack()
 	s.contains(s.asked("task")[1].Brief, "no reason for changing them: notes.txt\n")
@@ -121,7 +121,7 @@ func TestATaskThatNeedsASiblingsFileIsRedoneAfterIt(t *testing.T) {
 	s := start(t, quick, nil)
 	s.on("plan", answers(oneWave))
 	s.on("task 001", func(call) act {
-		return act{"echo a >a.txt; echo more >>b.txt", `{"status": "done", "summary": "Done.", "extra_files": [{"path": "b.txt", "reason": "It lists a."}]}`}
+		return act{Script: "echo a >a.txt; echo more >>b.txt", Result: `{"status": "done", "summary": "Done.", "extra_files": [{"path": "b.txt", "reason": "It lists a."}]}`}
 	})
 	equal(t, "the layer", s.files(s.stack()[0].Head.Ref), "a.txt:a b.txt:b b.txt:more notes.txt:one")
 	equal(t, "calls", len(s.asked("task")), 3)

@@ -36,6 +36,7 @@ type Call struct {
 	Writes    bool
 	Model     string
 	BudgetUSD float64
+	Account   meter.Account
 	Timeout   time.Duration
 }
 
@@ -46,7 +47,7 @@ type Result struct {
 	Model   string
 	CostUSD float64
 	Tokens  Tokens
-	// Unpriced says that CostUSD leaves out a model whose price is unknown.
+	// Unpriced says that CostUSD is an estimate, since a model's price is unknown.
 	Unpriced bool
 }
 
@@ -96,7 +97,7 @@ func (a *Agent) run(ctx context.Context, box Box, call Call) (Result, error) {
 	stopped, used := context.Cause(ctx), spending.Close()
 
 	reply, err := a.adapter.read(bytes.TrimSpace(stdout.Bytes), call)
-	result := Result{Model: used.Model, CostUSD: max(used.CostUSD, reply.costUSD), Tokens: used.Tokens, Unpriced: used.Unpriced.Total() > 0}
+	result := Result{Model: used.Model, CostUSD: max(used.CostUSD, reply.costUSD), Tokens: used.Tokens, Unpriced: used.Unpriced.Total() > 0 && used.CostUSD > reply.costUSD}
 	switch {
 	case stdout.Exceeded:
 		return result, fmt.Errorf("the agent printed more than %d MiB", maxOutput>>20)
@@ -134,7 +135,7 @@ func (a *Agent) meter(ctx context.Context, call Call, end context.CancelCauseFun
 	}
 	return meter.New(ctx, meter.Options{
 		API: a.api, Key: a.APIKey.Value(), KeySetting: "agents." + a.Name + ".api_key",
-		Prices: prices, BudgetUSD: call.BudgetUSD, TokenCap: a.TokenCap, Patience: patience, End: end, Traffic: dog.feed,
+		Prices: prices, BudgetUSD: call.BudgetUSD, TokenCap: a.TokenCap, Account: call.Account, Patience: patience, End: end, Traffic: dog.feed,
 	})
 }
 

@@ -17,6 +17,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"strings"
 	"time"
 
 	"wavestack/internal/git"
@@ -134,9 +135,17 @@ func (c *Checkout) check(ctx context.Context, command string, cache sandbox.Cach
 	err := c.Run(limited, sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: watched, Stderr: watched, Network: true, Cache: cache})
 	_, failed := errors.AsType[*exec.ExitError](err)
 	if failed || errors.Is(err, tooSlow) || errors.Is(err, sandbox.ErrTooMuchOutput) || errors.Is(err, sandbox.ErrTooManyProcesses) {
-		return run.Check{Command: command, Failure: err.Error(), Output: output.String()}, ctx.Err()
+		return run.Check{Command: command, Failure: err.Error(), Output: output.String() + c.Refusals()}, ctx.Err()
 	}
 	return run.Check{Command: command}, err
+}
+
+// Refusals explains the hosts that the sandbox kept from the checkout's commands, whose own errors seldom do.
+func (c *Checkout) Refusals() string {
+	if hosts := c.Refused(); len(hosts) > 0 {
+		return "\nThe sandbox refused to reach " + strings.Join(hosts, ", ") + ". The server's allowed_hosts can allow a host."
+	}
+	return ""
 }
 
 // Prepare runs the set-up command for an agent, so that what it leaves is not taken for the agent's work.

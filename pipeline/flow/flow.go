@@ -213,6 +213,16 @@ func (f *Flow) Position(name Name) (n, of int) {
 	return n, of
 }
 
+// Calls counts the agents that work at a point if no stage fails.
+func (f *Flow) Calls(p Point) (calls int) {
+	for _, s := range f.path(f.Entry(p)) {
+		if s.Role != "" {
+			calls += len(f.Group(s.Name))
+		}
+	}
+	return calls
+}
+
 // LeftOut names the safeguards of the standard flow that this one lacks.
 func (f *Flow) LeftOut() []string {
 	reviews := func(role plan.Role) func(*Stage) bool {

@@ -72,6 +72,9 @@ func goCommands(p Project) (commands config.Commands) {
 	if p.has("go.mod") {
 		commands = config.Commands{Test: "go test ./...", Lint: "go vet ./..."}
 	}
+	if p.has("go.sum") && !p.has("vendor") { // only set-up fills the cache of downloads
+		commands.Setup = "go mod download"
+	}
 	return commands
 }
 

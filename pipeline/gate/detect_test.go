@@ -27,6 +27,8 @@ func TestEachKindOfProjectGetsItsCommands(t *testing.T) {
 	}{
 		{files{"README.md": ""}, "", "", ""},
 		{files{"go.mod": ""}, "", "go test ./...", "go vet ./..."},
+		{files{"go.mod": "", "go.sum": ""}, "go mod download", "go test ./...", "go vet ./..."},
+		{files{"go.mod": "", "go.sum": "", "vendor": ""}, "", "go test ./...", "go vet ./..."},
 		{files{"go.mod": "", "Makefile": ".PHONY: lint\nlint:\n"}, "", "go test ./...", "make lint"},
 		{files{"go.mod": "", "Makefile": ".PHONY: test\ntest:\n"}, "", "make test", ""},
 		{files{"go.mod": "", "package.json": scripts, "yarn.lock": ""}, "", "go test ./...", "go vet ./..."},

@@ -26,18 +26,22 @@ func Run(ctx context.Context, source checkout.Source, commands config.Commands, 
 }
 
 // Once runs commands in a clean checkout, as far as the first that fails.
-func Once(ctx context.Context, source checkout.Source, commit git.ID, commands ...string) (*run.Gate, error) {
+func Once(ctx context.Context, source checkout.Source, commit git.ID, setup string, commands ...string) (*run.Gate, error) {
 	clone, err := source.Open(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	defer clone.Remove()
 	gate := &run.Gate{Commit: commit}
-	for _, command := range commands {
+	for i, command := range append([]string{setup}, commands...) {
 		if command == "" || !gate.Passed() {
 			continue
 		}
-		check, err := clone.Check(ctx, command)
+		do := clone.Check
+		if i == 0 {
+			do = clone.SetUp
+		}
+		check, err := do(ctx, command)
 		if err != nil {
 			return nil, err
 		}

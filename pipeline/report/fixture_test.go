@@ -171,6 +171,7 @@ func (say story) eventful(layers int) *run.Run {
 		run.Span{Stage: "security-review", Subject: "1", Round: 3, Casting: fallback, Verdict: run.Objected, Findings: wave.Findings[2:], Seconds: 8},
 	)
 	r.Overrides = []run.Override{{What: run.TheAdvisor, By: "ann"}, {What: run.ReviewGate, By: "ann", Reason: say("No spreadsheet reads it.")}}
+	r.Estimated, r.Tasks[0].Work.Refused = true, []string{say("example.org:443")}
 	r.Unattended, r.Turns, r.Tasks[0].BriefTokens = true, 2, 1500
 	r.Collisions = []run.Collision{{Issue: 30, Files: []string{say("cmd/export.go")}}}
 	r.Spec.Document.Criteria = append(r.Spec.Document.Criteria, spec.Criterion{ID: "AC-4", Text: say("Dates follow the locale")})

@@ -19,6 +19,12 @@ func (v view) LargeBriefs() []*run.Task {
 	return slices.DeleteFunc(slices.Clone(v.Tasks), func(t *run.Task) bool { return t.BriefTokens <= largeBrief })
 }
 
+// TooDear reports whether the rest of the plan looks too big for the run's cap, at a dollar a call.
+func (v view) TooDear() bool {
+	calls := v.CallsToCome()
+	return v.Live() && calls > 0 && v.CostUSD+float64(calls) > v.Budget()
+}
+
 // Progress has a line for each agent that is at work, such as: [4/5 · round 2] Code reviewer (sonnet ← opus).
 func (v view) Progress() []string {
 	var lines []string

@@ -87,7 +87,8 @@ func TestEveryParkNamesItsCauseAndTheWayOn(t *testing.T) {
 	subjects := map[run.Cause]string{
 		run.HeldByLabel: "frozen", run.LabelRemoved: "ready-for-agent", run.SpecChanged: "https://forge.test/o/r/issues/40#issuecomment-9",
 		run.RedTrunk: "1a1a1a1", run.RedLanding: "6a6a6a6", run.StageFailed: "001", run.StageBlocked: "001",
-		run.Blockers: "001", run.Unreadable: "001", run.OverBudget: "$25.10 of its $25.00", run.OutOfTurns: "50", run.Advised: "rejected", run.UnknownRole: "dba",
+		run.Blockers: "001", run.Unreadable: "001", run.OverBudget: "$25.10 of its $25.00", run.OverDailyCap: "$100.40 of its $100.00", run.CallTooDear: "$5.02",
+		run.OutOfTurns: "50", run.Advised: "rejected", run.UnknownRole: "dba",
 	}
 	var samples []sample
 	for _, cause := range constants(t, "../run/park.go", "Cause") {

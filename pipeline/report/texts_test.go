@@ -32,6 +32,7 @@ func (say story) statuses() []sample {
 	reviewing.Running[0].Fallback, verifying.Running = true, []run.Step{step("qa", "", 1)}
 	overlapping := say.planned()
 	overlapping.Flow, overlapping.Collisions = builtIn("quick"), []run.Collision{{Issue: 30, Files: []string{say("cmd/export.go")}}}
+	overlapping.BudgetUSD = 2
 	overlapping.Planning.Draft = &run.Draft{Approach: "First " + say("quote, then export."), Risks: []string{say("Large lists: rows are streamed.")}}
 	drafting := in(say.frozen(), run.Proposing)
 	drafting.DraftsSpec, drafting.Flow, drafting.Running = true, builtIn(flow.Spec), []run.Step{step("critique", "", 1)}

@@ -16,6 +16,8 @@ const (
 	Faulted        Cause = "faulted"
 	NoModel        Cause = "no-model"
 	OverBudget     Cause = "over-budget"
+	OverDailyCap   Cause = "over-daily-cap"
+	CallTooDear    Cause = "call-too-dear"
 	OutOfTurns     Cause = "out-of-turns"
 	Advised        Cause = "advised"
 	UnknownRole    Cause = "unknown-role"

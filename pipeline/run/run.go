@@ -102,9 +102,9 @@ type Run struct {
 	NewSpec string `json:"new_spec,omitempty"`
 	// Fault is an error that trying again did not mend.
 	Fault string `json:"fault,omitempty"`
-	// FellBack lists the steps whose preferred model was unavailable. NoModel says why one has no model left.
+	// FellBack lists the steps whose preferred model was unavailable. Halt says why no agent may start until a resume.
 	FellBack []Step `json:"fell_back,omitempty"`
-	NoModel  string `json:"no_model,omitempty"`
+	Halt     *Park  `json:"halt,omitempty"`
 	// Ending is how the run is to end. It has ended once Ended is set.
 	Ending Ending    `json:"ending,omitempty"`
 	Ended  time.Time `json:"ended,omitzero"`
@@ -116,9 +116,13 @@ type Run struct {
 	Parks   []Park `json:"parks,omitempty"`
 	Running []Step `json:"running,omitempty"`
 
-	Shown   Shown   `json:"shown,omitzero"`
-	Trace   []Span  `json:"trace,omitempty"`
-	CostUSD float64 `json:"cost_usd,omitempty"`
+	Shown Shown  `json:"shown,omitzero"`
+	Trace []Span `json:"trace,omitempty"`
+	Spent
+	// Estimated is set if some of the cost is that of a model with no price.
+	Estimated bool `json:"estimated,omitempty"`
+	// PastDailyCap is set once a person has given the run a budget while it waited for the next day.
+	PastDailyCap bool `json:"past_daily_cap,omitempty"`
 }
 
 // Issue is the issue that a run builds.
@@ -183,9 +187,6 @@ type Shown struct {
 
 // Live reports whether the run has yet to end. No run is not live.
 func (r *Run) Live() bool { return r != nil && r.Ended.IsZero() }
-
-// Budget is the most that the run may spend.
-func (r *Run) Budget() float64 { return cmp.Or(r.BudgetUSD, r.Settings.Limits.RunUSD) }
 
 // MaxTurns is the most rounds of repair that the run may begin between resumes.
 func (r *Run) MaxTurns() int { return cmp.Or(r.Goal.MaxTurns, DefaultTurns) }

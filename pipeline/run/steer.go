@@ -85,7 +85,7 @@ func (r *Run) Resume() {
 		}
 	}
 	r.Parks, r.Shown.Parks, r.Hold, r.NewSpec, r.Fault = nil, nil, nil, "", ""
-	r.FinalGate, r.SetUp, r.NoModel, r.FellBack, r.Resolving.Failures = nil, false, "", nil, 0
+	r.FinalGate, r.SetUp, r.Halt, r.FellBack, r.Resolving.Failures = nil, false, nil, nil, 0
 	maps.DeleteFunc(r.Gates, func(_ git.ID, g *Gate) bool { return !g.Passed() })
 	r.resumeCourses()
 	for _, f := range r.Fixes {

@@ -46,19 +46,30 @@ func (r *Run) Attempts(step Step) *Attempts {
 	}
 }
 
+// Excuse is what kept an agent from its work.
+type Excuse string
+
+// The excuses. CapSpent is the run's cap or the day's.
+const (
+	ModelDown  Excuse = "model-down"
+	KeyRefused Excuse = "key-refused"
+	CallSpent  Excuse = "call-spent"
+	CapSpent   Excuse = "cap-spent"
+)
+
 // Outcome is what a step came to. Which fields are set depends on its stage.
 type Outcome struct {
 	// Failure says why the step has no result that can be used.
 	Failure string `json:"failure,omitempty"`
-	// Unavailable is set if that is the model's fault, and Refused if it is the key's. Neither uses up a try.
-	Unavailable bool `json:"unavailable,omitempty"`
-	Refused     bool `json:"refused,omitempty"`
+	// Excuse is set if that is no fault of the work, and so uses up no try.
+	Excuse Excuse `json:"excuse,omitempty"`
 
 	Casting     Casting       `json:"casting,omitzero"`
 	Started     time.Time     `json:"started"`
 	Duration    time.Duration `json:"duration"`
 	Tokens      int64         `json:"tokens,omitempty"`
 	CostUSD     float64       `json:"cost_usd,omitempty"`
+	Estimated   bool          `json:"estimated,omitempty"`
 	BriefTokens int           `json:"brief_tokens,omitempty"`
 
 	Verdict  *Verdict    `json:"verdict,omitempty"`

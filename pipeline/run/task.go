@@ -90,7 +90,9 @@ type Work struct {
 	Summary     string   `json:"summary,omitempty"`
 	Assumptions []string `json:"assumptions,omitempty"`
 	// Granted lists the files outside the task's scope that it changed for a reason.
-	Granted []Grant  `json:"granted,omitempty"`
+	Granted []Grant `json:"granted,omitempty"`
+	// Refused lists the hosts that the sandbox kept the agent from.
+	Refused []string `json:"refused,omitempty"`
 	Answers []Answer `json:"answers,omitempty"`
 	Blocked string   `json:"blocked,omitempty"`
 }
@@ -113,6 +115,7 @@ func (c *Course) Take(more *Work) {
 		w.Summary = more.Summary
 	}
 	w.Assumptions, w.Granted = append(w.Assumptions, more.Assumptions...), append(w.Granted, more.Granted...)
+	w.Refused = slices.Compact(slices.Sorted(slices.Values(append(w.Refused, more.Refused...))))
 	for i, point := range c.Points {
 		c.Replies = append(c.Replies, Reply{point, *cmp.Or(more.AnswerTo(i), &Answer{Changed: more.Commit != "", Text: more.Summary})})
 	}

@@ -18,6 +18,7 @@ const (
 	Failed      Conclusion = "failed"
 	Asked       Conclusion = "blocked"
 	Unavailable Conclusion = "model unavailable"
+	Capped      Conclusion = "stopped at a cap"
 	Discarded   Conclusion = "discarded"
 )
 
@@ -44,7 +45,7 @@ type Span struct {
 func (o Outcome) Span(step Step) Span {
 	span := Span{
 		Stage: step.Stage, Subject: step.Subject, Round: step.Round, Commit: step.Base, Casting: o.Casting, Verdict: Passed,
-		Findings: o.Findings, Started: o.Started, Seconds: o.Duration.Round(time.Millisecond).Seconds(), Tokens: o.Tokens, CostUSD: o.CostUSD,
+		Findings: o.Findings, Started: o.Started, Seconds: o.Duration.Round(time.Millisecond).Seconds(), Tokens: o.Tokens, CostUSD: o.CostUSD, Failure: o.Failure,
 	}
 	if step.Stage == flow.Gate { // its subject is only a tree's hash
 		span.Subject = ""
@@ -55,8 +56,10 @@ func (o Outcome) Span(step Step) Span {
 		}
 	}
 	switch {
-	case o.Unavailable:
+	case o.Excuse == ModelDown:
 		span.Verdict = Unavailable
+	case o.Excuse == CallSpent || o.Excuse == CapSpent:
+		span.Verdict = Capped
 	case o.Failure != "":
 		span.Verdict = Failed
 	case o.Work != nil && o.Work.Blocked != "":

@@ -26,14 +26,23 @@ type Options struct {
 	// Prices come before the built-in ones.
 	Prices    map[string]Price
 	BudgetUSD float64
-	// TokenCap stands in for the budget where a model has no price.
+	// TokenCap stands in for the budget where a model has no price: that many tokens are charged as all of it.
 	TokenCap int64
+	// Account, if there is one, holds the caps that this call shares with others.
+	Account Account
 	// Patience is how long one request is tried again, once the model has answered in this call.
 	Patience time.Duration
-	// End ends the call. The cause is an *OverBudget, an *Unavailable or a *Refused.
+	// End ends the call. The cause is an *OverBudget, an *Unavailable, a *Refused or the Account's.
 	End context.CancelCauseFunc
 	// Traffic is called whenever a request goes out or a part of a reply comes in.
 	Traffic func()
+}
+
+// Account is told of each reply's cost as soon as that is known, so that none is lost with a call that is killed.
+type Account interface {
+	// Check returns an error if nothing more may be spent.
+	Check(ctx context.Context) error
+	Charge(ctx context.Context, usd float64) error
 }
 
 // Reading is what a call has used.
@@ -42,7 +51,7 @@ type Reading struct {
 	Model   string
 	Tokens  Tokens
 	CostUSD float64
-	// Unpriced is the part of Tokens that CostUSD leaves out.
+	// Unpriced is the part of Tokens whose cost is an estimate.
 	Unpriced Tokens
 }
 
@@ -110,12 +119,16 @@ func (m *Meter) admit(model string) error {
 		m.reading.Model = model
 	}
 	switch used := m.reading; {
-	case used.CostUSD >= m.BudgetUSD:
-		m.End(&OverBudget{BudgetUSD: m.BudgetUSD})
 	case used.Unpriced.weight() >= m.TokenCap:
 		m.End(&OverBudget{TokenCap: m.TokenCap})
+	case used.CostUSD >= m.BudgetUSD:
+		m.End(&OverBudget{BudgetUSD: m.BudgetUSD})
 	case m.tariff(model) == nil && m.tariff(used.Model) != nil:
 		return fmt.Errorf("the model %s has no price, so it would get around this call's budget", model)
+	case m.Account != nil:
+		if err := m.Account.Check(m.call); err != nil {
+			m.End(err)
+		}
 	}
 	return context.Cause(m.call)
 }
@@ -128,10 +141,16 @@ func (m *Meter) settle(req request, got reply) {
 	m.answered = m.answered || (got.outage == "" && got.size > 0)
 	used := got.tokens(len(req.body))
 	m.reading.Tokens.add(used)
+	cost := m.BudgetUSD * float64(used.weight()) / float64(m.TokenCap)
 	if tariff := m.tariff(req.model); tariff != nil {
-		m.reading.CostUSD += tariff.cost(used, got.usage.CacheCreation.ForAnHour)
+		cost = tariff.cost(used, got.usage.CacheCreation.ForAnHour)
 	} else {
 		m.reading.Unpriced.add(used)
+	}
+	if m.reading.CostUSD += cost; m.Account != nil {
+		if err := m.Account.Charge(context.WithoutCancel(m.call), cost); err != nil {
+			m.End(err)
+		}
 	}
 }
 

@@ -174,7 +174,7 @@ func TestAModelWithNoPriceIsCappedInTokens(t *testing.T) {
 		c.post("/messages", `{"model": "new"}`)
 	}
 	expectEnd[*meter.OverBudget](c, 3, "250000 tokens")
-	if got := c.expectCost(0); got.Unpriced.Total() != 300_000 {
+	if got := c.expectCost(1.2); got.Unpriced.Total() != 300_000 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -11,8 +11,10 @@ package leak
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,6 +89,24 @@ func (s *Scanner) Redact(text string) string {
 		done = max(done, m.end)
 	}
 	return out.String() + text[done:]
+}
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// RedactAll redacts every string in a value that can be kept as JSON.
+func RedactAll[T any](s *Scanner, value *T) error {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	redacted := jsonString.ReplaceAllFunc(encoded, func(literal []byte) []byte {
+		var text string
+		_ = json.Unmarshal(literal, &text) // it was just written
+		literal, _ = json.Marshal(s.Redact(text))
+		return literal
+	})
+	*value = *new(T)
+	return json.Unmarshal(redacted, value)
 }
 
 // Writer redacts each write by itself, which suits slog's handlers: they write a record at a time.
