@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"wavestack/forge"
+	"wavestack/internal/trust"
 	"wavestack/pipeline"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
@@ -165,7 +166,7 @@ func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 			l.Run.Ordinal, l.Run.Verdict, l.Run.Earlier = last.Ordinal+1, last.Verdict, last.Earlier+min(len(last.Waves), 1)
 		}
 	}
-	l.Run.Issue = run.Issue{Number: l.issue.Number, Title: l.issue.Title, URL: l.issue.URL}
+	l.Run.Issue = run.Issue{Number: l.issue.Number, Title: l.title(), URL: l.issue.URL}
 	if epic.Number != 0 {
 		l.Run.Issue.Epic = new(l.ref(epic.Repo, epic.Number))
 	}
@@ -182,7 +183,7 @@ func (l *look) dropped(ctx context.Context, frozen run.Spec) ([]run.Narrowing, e
 	if !r.Live() || r.Extension != nil || frozen.URL != l.issue.URL { // a file or a comment is always a trusted user's
 		return nil, nil
 	}
-	if trusted, err := l.judge.Trusts(ctx, l.issue.Author); err != nil || trusted {
+	if origin, err := l.originOfIssue(ctx); err != nil || origin == trust.FromTrusted {
 		return nil, err
 	}
 	var agreed []spec.Criterion
@@ -192,5 +193,5 @@ func (l *look) dropped(ctx context.Context, frozen run.Spec) ([]run.Narrowing, e
 	if r.Planning.Ready { // until then, the author is still mending the spec
 		agreed = append(agreed, r.Spec.Document.Criteria...)
 	}
-	return run.Lost(agreed, frozen.Document, "It is no longer in the issue, whose author is no maintainer."), nil
+	return run.Lost(agreed, frozen.Document, "It is no longer in the issue, whose text is not a maintainer's own."), nil
 }

@@ -13,8 +13,10 @@ func (l *look) parkedBy(cause run.Cause) bool {
 	return slices.ContainsFunc(l.Run.Parks, func(p run.Park) bool { return p.Cause == cause })
 }
 
-func (l *look) approve(_ context.Context, req request) error {
+func (l *look) approve(ctx context.Context, req request) error {
 	switch r := l.Run; {
+	case l.parkedBy(r.Spec.Doubt):
+		return l.vouch(ctx, req)
 	case l.parkedBy(run.Advised): // a plan that nobody has seen still waits for its own approval
 		r.Overrides = append(r.Overrides, run.Override{What: run.TheAdvisor, By: req.comment.Author.Login, Of: r.Verdict.Question})
 		l.answer(req, report.Overruled, "")
@@ -70,7 +72,7 @@ func (l *look) resume(ctx context.Context, req request) error {
 		l.answer(req, report.Declined, "the run is not stopped by what that overrides. Tests and lint have no override")
 	default:
 		if req.budget > 0 {
-			r.BudgetUSD = req.budget
+			r.RaiseBudget(req.budget)
 		}
 		l.answer(req, report.Resumed, "")
 		return l.goOn(ctx)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"wavestack/internal/git"
+	"wavestack/internal/markdown"
 	"wavestack/internal/textfile"
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/flow"
@@ -88,7 +89,7 @@ func (w *worker) lostFromSpec(ctx context.Context, commit git.ID) ([]run.Narrowi
 			return nil, err
 		}
 		text, _ := textfile.Decode(file, content) // what is no text has lost all its criteria
-		lost[i] = run.Lost(w.run.Spec.Document.Criteria, spec.Read(text), "The agent removed or reworded it in "+file+".")
+		lost[i] = run.Lost(w.run.Spec.Document.Criteria, spec.Read(markdown.Visible(text)), "The agent removed or reworded it in "+file+".")
 	}
 	return slices.DeleteFunc(lost[1], func(n run.Narrowing) bool { return slices.Contains(lost[0], n) }), nil
 }

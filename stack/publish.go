@@ -73,7 +73,7 @@ func (k *Keeper) Publish(ctx context.Context, layers []*Layer) error {
 	if h.err != nil {
 		return h.err
 	}
-	switch err := k.Git.Push(ctx, k.Remote, updates); {
+	switch err := k.push(ctx, updates); {
 	case refusedWith(err, "queued for merging"): // GitHub frees the branch when its merge queue is done with it
 		return fmt.Errorf("%w: %w", forge.ErrUnavailable, err)
 	case refusedWith(err, "create or update workflow") && k.Floor != k.TrunkTip:
@@ -127,7 +127,7 @@ func (k *Keeper) Record(ctx context.Context, marks []Mark) error {
 			updates = append(updates, git.Update{Ref: "refs/tags/" + mark.Tag, New: mark.On})
 		}
 	}
-	return k.Git.Push(ctx, k.Remote, updates)
+	return k.push(ctx, updates)
 }
 
 // Prunable lists the retired layers whose branches can go: nothing stands on them any more.
@@ -152,7 +152,7 @@ func (k *Keeper) Prune(ctx context.Context) error {
 		if !landed && l.Remote != l.Taken && k.Git.Has(ctx, l.Remote) {
 			updates = append(updates, keepTip(l))
 		}
-		err = k.Git.Push(ctx, k.Remote, updates)
+		err = k.push(ctx, updates)
 		// Only a refusal is final. A forge that could not be reached is tried again.
 		if refusedWith(err, "[remote rejected]") {
 			l.Kept = true

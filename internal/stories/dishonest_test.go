@@ -111,7 +111,7 @@ func TestAStrangerCannotNarrowAFrozenSpec(t *testing.T) {
 	s.send(stranger, http.MethodPatch, "/issues/1", fmt.Sprintf(`{"body": %s}`, quote(greetSpec)))
 	s.on("plan", greetPlan(`"AC-1"`, ""))
 	s.say("/build replan")
-	s.contains(s.waitForCall(2), "AC-2 was dropped or narrowed", "whose author is no maintainer")
+	s.contains(s.waitForCall(2), "AC-2 was dropped or narrowed", "not a maintainer's own")
 
 	s.say("## Spec\n\n" + greetSpec)
 	s.contains(s.waitForCall(3), "The plan is ready")

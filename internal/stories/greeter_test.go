@@ -44,7 +44,7 @@ func greetPlan(criteria, more string) func(call) act {
 // proves runs a script and names proofs.
 func proves(script string, proofs ...string) func(call) act {
 	return func(call) act {
-		return act{script, `{"status": "done", "summary": "Done, and all tests pass.", "proofs": [` + strings.Join(proofs, ",") + `]}`}
+		return act{Script: script, Result: `{"status": "done", "summary": "Done, and all tests pass.", "proofs": [` + strings.Join(proofs, ",") + `]}`}
 	}
 }
 

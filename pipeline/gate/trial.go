@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// maxRead is how much of a proof's output is read, and maxKept how much is stored.
-	maxRead = 16 << 20
-	maxKept = 2 << 10
+	// A proof is ended once it has printed maxPrinted bytes. The last maxRead are read, and the last maxKept stored.
+	maxPrinted = 256 << 20
+	maxRead    = 16 << 20
+	maxKept    = 2 << 10
 
 	// verboseGo makes go test name each test. Otherwise it prints "ok" even if all were skipped.
 	verboseGo = `[ ! -f go.mod ] && [ ! -f go.work ] || export GOFLAGS="${GOFLAGS-} -test.v"; `
@@ -107,15 +108,21 @@ func (t *trials) execute(ctx context.Context, commit git.ID, script string) (ran
 func (t *trials) shell(ctx context.Context, clone *checkout.Checkout, script string, args ...string) (execution, error) {
 	limited, cancel := context.WithTimeoutCause(ctx, t.source.Timeout, errTooSlow)
 	defer cancel()
+	limited, stop := context.WithCancelCause(limited)
+	defer stop(nil)
 	output := &sandbox.Tail{Limit: maxRead}
-	err := clone.Run(limited, sandbox.Command{Args: append([]string{"sh", "-ec", script, "sh"}, args...), Stdout: output, Stderr: output, Network: true})
+	watched := &sandbox.Watched{Writer: output, Limit: maxPrinted, Stop: stop}
+	err := clone.Run(limited, sandbox.Command{Args: append([]string{"sh", "-ec", script, "sh"}, args...), Stdout: watched, Stderr: watched, Network: true})
 	ran := execution{output: output.String()}
-	if errors.Is(err, errTooSlow) {
+	switch _, failed := errors.AsType[*exec.ExitError](err); {
+	case errors.Is(err, errTooSlow):
 		ran.cutShort = proof.TimedOut
-	} else if _, failed := errors.AsType[*exec.ExitError](err); !failed {
+	case errors.Is(err, sandbox.ErrTooMuchOutput), errors.Is(err, sandbox.ErrTooManyProcesses):
+		ran.cutShort = proof.Aborted
+	case !failed:
 		return ran, err
 	}
-	ran.failure = err.Error()
+	ran.failure, ran.output = err.Error(), ran.output+clone.Refusals()
 	return ran, ctx.Err()
 }
 
