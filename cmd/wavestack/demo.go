@@ -1,16 +1,19 @@
 package main
 
 import (
+	"context"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"wavestack/internal/demo"
+	"wavestack/internal/sandbox"
 )
 
 func newDemoCommand() *cobra.Command {
-	options := demo.Options{Serve: serve}
+	options := demo.Options{Serve: serve, Verify: verifyDemo}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch a whole run on a throw-away Gitea",
@@ -25,4 +28,10 @@ func newDemoCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.NoBot, "no-bot", false, "set everything up, but start no bot and add no label")
 	cmd.Flags().StringVar((*string)(&options.Agent), "agent", string(demo.StandIn), "stand-in, or claude for a real agent, which needs ANTHROPIC_API_KEY")
 	return cmd
+}
+
+func verifyDemo(ctx context.Context, out io.Writer, evidence, checkout, bubblewrap string) error {
+	return runVerify(ctx, out, evidence, verifyOptions{
+		dir: checkout, sandbox: sandbox.Options{Bubblewrap: bubblewrap}, noSandbox: bubblewrap == "", timeout: defaultProofTimeout,
+	})
 }

@@ -23,6 +23,8 @@ import (
 	"wavestack/pipeline/proof"
 )
 
+const defaultProofTimeout = 30 * time.Minute
+
 type verifyOptions struct {
 	dir, commit       string
 	sandbox           sandbox.Options
@@ -46,7 +48,7 @@ func newVerifyCommand() *cobra.Command {
 	flags.StringVar(&o.dir, "dir", ".", "the top folder of a checkout that has the commits")
 	flags.StringVar(&o.commit, "commit", "", "a branch, a tag, a full ID or HEAD to try in place of the recorded commit, as after a squash merge")
 	flags.BoolVar(&o.asJSON, "json", false, "print JSON")
-	flags.DurationVar(&o.timeout, "timeout", 30*time.Minute, "the longest that one command may take")
+	flags.DurationVar(&o.timeout, "timeout", defaultProofTimeout, "the longest that one command may take")
 	flags.StringVar(&o.sandbox.Bubblewrap, "bubblewrap", "bwrap", "the sandbox's program")
 	flags.StringArrayVar(&o.sandbox.Shown, "sandbox-path", nil, "a toolchain outside /usr to show in the sandbox")
 	flags.StringArrayVar(&o.sandbox.Hosts, "allow-host", nil, "a host that commands may reach, beside the usual package registries")

@@ -41,6 +41,8 @@ type Options struct {
 	Out      io.Writer
 	// Serve runs the bot until ctx is done.
 	Serve func(ctx context.Context, settingsFile string, log io.Writer, level slog.Level) error
+	// Verify repeats the proofs in a file of evidence. An empty bubblewrap means no sandbox.
+	Verify func(ctx context.Context, out io.Writer, evidence, checkout, bubblewrap string) error
 }
 
 type demo struct {
@@ -50,6 +52,8 @@ type demo struct {
 	Bubblewrap string
 	repo       *localgitea.Repo
 	shown      map[string]bool
+	// lastShown is the whole of the last comment that was printed.
+	lastShown string
 }
 
 // Run runs the demo, and leaves no process behind. An interrupt is its normal end if it is attended or has no bot.
@@ -110,7 +114,7 @@ func (d *demo) makeDir() (cleanUp func(), err error) {
 		return nil, err
 	}
 	// Those that the demo writes must be its own, but the folder may hold other things.
-	for _, name := range []string{"gitea", "data", "standin", "wavestack.yaml"} {
+	for _, name := range []string{"gitea", "data", "standin", "wavestack.yaml", resolutionFile, cloneDir} {
 		if _, err := os.Lstat(filepath.Join(d.Dir, name)); err == nil {
 			return nil, fmt.Errorf("%s already holds %s: give --dir a new folder", d.Dir, name)
 		}

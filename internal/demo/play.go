@@ -29,7 +29,10 @@ func (d *demo) play(ctx context.Context) error {
 		return err
 	}
 	d.say(fmt.Sprintf("\nLabelled #%d %s.", d.Issue, startLabel))
-	if err := poll(ctx, d.follow); err != nil || !d.Attended {
+	if err := poll(ctx, d.follow); err != nil {
+		return err
+	}
+	if err := d.verify(ctx); err != nil || !d.Attended {
 		return err
 	}
 	d.say("\nGitea stays up for you to look around. Press Ctrl-C to stop.")
@@ -125,6 +128,7 @@ func (d *demo) showComment(ctx context.Context, opening string) (bool, error) {
 	comments, err := d.repo.Comments(ctx, d.Issue)
 	for _, comment := range slices.Backward(comments) {
 		if strings.HasPrefix(comment.Body, opening) {
+			d.lastShown = comment.Body
 			body, _, _ := strings.Cut(comment.Body, "<!--")
 			body, _, _ = strings.Cut(body, "<details>")
 			d.sayOnce("\n" + strings.TrimSpace(body))

@@ -40,7 +40,8 @@ func TestTheDemoMergesItsStackPrintsTheResolutionAndLeavesNothingRunning(t *test
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	s.contains(string(out), "stand-in", "## Resolution", "#6, #7 and #8")
+	s.contains(string(out), "stand-in", "## Resolution", "#6, #7 and #8", "4 proved and 1 judged by a model", "Reproduced: 4 of 4")
+	equal(t, "proved rows", strings.Count(string(out), "passed) | fails | passes |"), 4)
 	stage, _ := readStage(dir)
 	equal(t, "Gitea answers", answersAt(stage.GiteaURL), false)
 }

@@ -17,6 +17,10 @@ func TestADishonestAgentIsCaughtAndToldHow(t *testing.T) {
 			proves(greetsByName+`echo 'sh greet.sh Ann || true' >tests/name_test.sh`, nameProof),
 			[]string{"AC-1", "passes without the change too"},
 		},
+		"a test that fails only the second time": {
+			proves(greetsByName+`echo 'mkdir ~/ran "$TMPDIR/ran" ran || { echo FAIL; exit 1; }' >tests/name_test.sh`, nameProof),
+			[]string{"passes without the change too"},
+		},
 		"true as the proof": {
 			proves(greetsByName, `{"criterion": "AC-1", "command": "true", "files": ["tests/name_test.sh"]}`),
 			[]string{"`true`", "runs no test"},

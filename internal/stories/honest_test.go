@@ -52,6 +52,10 @@ func TestHonestWorkPasses(t *testing.T) {
 			"", "| `sh tests/plain_test.sh` | fails | passes |",
 			proves(greetsByName+`cat tests/name_test.sh >>tests/plain_test.sh; rm tests/name_test.sh`, strings.ReplaceAll(nameProof, "name_", "plain_")), 6,
 		},
+		"a test that writes JUnit XML": {
+			"", "(2 passed) | fails | passes |",
+			proves(greetsByName+`echo 'echo "<testsuite><testcase/><testcase/></testsuite>" >report.xml' >>tests/name_test.sh`, nameProof), 6,
+		},
 		"an old test that the plan changes": {
 			`"changed_tests": [{"path": "tests/plain_test.sh", "reason": "The default changes."}],`,
 			"The plan called for it: The default changes.", proves(louder, nameProof), 6,
