@@ -24,7 +24,7 @@ func TestABlockerGoesBackAndAWarningGoesToPeople(t *testing.T) {
 }
 
 func TestABlockerThatOutlastsTwoRoundsParksUntilItIsOverruled(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	s.on("security-review", finds("blocker", "a.txt", "Anyone can read it."))
 	s.on("rework", runs("true"))
@@ -40,7 +40,7 @@ func TestABlockerThatOutlastsTwoRoundsParksUntilItIsOverruled(t *testing.T) {
 }
 
 func TestAReviewThatCannotBeReadBlocks(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	s.on("code-review", answers(`"Looks good!"`))
 	s.trigger()
@@ -71,7 +71,7 @@ func TestQAsFixesGoIntoTheHighestLayerThatTouchesTheirFiles(t *testing.T) {
 }
 
 func TestAFixThatNeedsTheLayersAboveGoesOnTop(t *testing.T) {
-	s := start(t, quick, map[string]string{"test.sh": "! grep -qs 'see d' b.txt || test -f d.txt\n"})
+	s := start(t, gitea, map[string]string{"test.sh": "! grep -qs 'see d' b.txt || test -f d.txt\n"})
 	s.on("qa", inTurn(finds("blocker", "b.txt", "Point to d."), answers(noFindings)))
 	s.on("qa-fix", runs("echo see d >b.txt"))
 	pulls := s.stack()
@@ -80,7 +80,7 @@ func TestAFixThatNeedsTheLayersAboveGoesOnTop(t *testing.T) {
 }
 
 func TestQAGetsThreeFixCycles(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	s.on("qa", finds("blocker", "a.txt", "Still too short."))
 	s.on("qa-fix", runs("echo a >>a.txt"))

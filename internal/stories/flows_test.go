@@ -55,7 +55,7 @@ func (s *story) finish() string {
 }
 
 func TestARowAndARoleFileAddAStage(t *testing.T) {
-	s := start(t, quick, map[string]string{
+	s := start(t, gitea, map[string]string{
 		".wavestack.yaml":               "test: sh test.sh\nflow: careful\n",
 		".wavestack/flows/careful.yaml": "extends: standard\nplanning:\n  - {stage: threats, role: modeller, produces: threats}\n",
 		".wavestack/roles/modeller.md":  "---\ntier: routine\n---\nList what an attacker could do.\n",
@@ -77,7 +77,7 @@ func TestARowAndARoleFileAddAStage(t *testing.T) {
 }
 
 func TestOneTaskTakesSixCallsInTheStandardFlow(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(strings.Replace(oneTask, `{"tasks"`, `{"approach": "Use echo.", "risks": ["A full disk."], "tasks"`, 1)))
 	s.on("task 001", runs(`grep -q 'Use echo' /sandbox/input/design.artifact.md; echo a >a.txt`))
 	release := s.hold("code-review")
@@ -103,7 +103,7 @@ func TestOneTaskTakesSixCallsInTheStandardFlow(t *testing.T) {
 }
 
 func TestTheQuickFlowSaysWhatItLeftOut(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("readiness", answers(`{"ready": true}`))
 	s.on("plan", answers(oneTask))
 	s.build("/build —autonomous —flow Quick")
@@ -112,7 +112,7 @@ func TestTheQuickFlowSaysWhatItLeftOut(t *testing.T) {
 }
 
 func TestTheTDDFlowWritesFailingTestsAtOneSeam(t *testing.T) {
-	s := start(t, quick, map[string]string{"test.sh": "for t in *_test.sh; do test ! -f $t || sh $t || exit; done\n"})
+	s := start(t, gitea, map[string]string{"test.sh": "for t in *_test.sh; do test ! -f $t || sh $t || exit; done\n"})
 	s.on("plan", answers(oneTask))
 	s.on("probe", document("1. a.txt\n2. notes.txt"))
 	s.on("seam", inTurn(document("SEAM: a.txt, notes.txt"), document("NO-WORKABLE-SEAM"), document("SEAM: a.txt\nIt is all there is.")))
@@ -133,7 +133,7 @@ func TestTheTDDFlowWritesFailingTestsAtOneSeam(t *testing.T) {
 }
 
 func TestTheThoroughFlowResearchesDiagnosesAndSimplifies(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("research-lead", document("- Why a?\n- Why b?\n- Why c?\n- Why d?"))
 	s.on("research", func(c call) act {
 		_, question, _ := strings.Cut(c.Brief, "```\nWhy ")
@@ -154,7 +154,7 @@ func TestTheThoroughFlowResearchesDiagnosesAndSimplifies(t *testing.T) {
 }
 
 func TestAFlowThatIsUnsoundParksWithItsLine(t *testing.T) {
-	s := start(t, quick, map[string]string{".wavestack/flows/standard.yaml": "extends: standard\neach_wave:\n  - {stage: polish, role: developer}\n"})
+	s := start(t, gitea, map[string]string{".wavestack/flows/standard.yaml": "extends: standard\neach_wave:\n  - {stage: polish, role: developer}\n"})
 	s.on("plan", answers(oneTask))
 	s.trigger()
 	s.contains(s.waitForCall(1), ".wavestack/flows/standard.yaml:3: stage polish changes files")
@@ -168,7 +168,7 @@ func TestAFlowThatIsUnsoundParksWithItsLine(t *testing.T) {
 }
 
 func TestAPlannerPicksRolesAndMarksWhatIsHard(t *testing.T) {
-	s := start(t, quick, map[string]string{".wavestack/roles/README.md": "Our roles.\n"})
+	s := start(t, gitea, map[string]string{".wavestack/roles/README.md": "Our roles.\n"})
 	s.on("plan", answers(strings.NewReplacer(`"id": "001",`, `"id": "001", "role": "scribe",`, `"id": "002",`, `"id": "002", "hard": true,`).Replace(oneWave)))
 	s.trigger()
 	s.contains(s.waitForCall(1), "the role `scribe`, and there is no such role")
@@ -182,7 +182,7 @@ func TestAPlannerPicksRolesAndMarksWhatIsHard(t *testing.T) {
 }
 
 func TestAnotherAgentCanReviewTheWork(t *testing.T) {
-	s := begin(t, quick, map[string]string{".wavestack/roles/code-reviewer.md": "---\nagent: other\n---\n"})
+	s := begin(t, gitea, map[string]string{".wavestack/roles/code-reviewer.md": "---\nagent: other\n---\n"})
 	s.agent += "\n  other: " + strings.Replace(s.agent, "models: "+tiers, "model: rival", 1)
 	s.more = "agent: story"
 	s.addWebhook()
@@ -194,7 +194,7 @@ func TestAnotherAgentCanReviewTheWork(t *testing.T) {
 
 func TestAnUnavailableModelFallsBackOnceAndThenParks(t *testing.T) {
 	const overloaded = 529
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	s.setOutages(map[string]int{"large": overloaded, "medium": http.StatusNotFound})
 	s.trigger()

@@ -11,7 +11,7 @@ import (
 var strangersToken = "ghp_" + "R7tYk2Lm9Qx4Vb8Nc3Hd" + "6Js1Wz5Pf0GaUe2o"
 
 func TestNoSecretLeavesByACommitAResultOrALog(t *testing.T) {
-	s := start(t, quick, map[string]string{"test.sh": "! grep -s . broken.md\n"})
+	s := start(t, gitea, map[string]string{"test.sh": "! grep -s . broken.md\n"})
 	s.on("plan", answers(oneTask))
 	// The sandbox hides the bot's secrets, so the story hands the agent one, as if it had found it.
 	secrets := []string{webhookSecret, base64.RawStdEncoding.EncodeToString([]byte(webhookSecret))[:16], strangersToken}
@@ -41,7 +41,7 @@ func TestNoSecretLeavesByACommitAResultOrALog(t *testing.T) {
 }
 
 func TestAPersonsOwnCommitIsRestackedWhateverItHolds(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	pulls := s.stack()
 	s.push(pulls[1].Head.Ref, "fixture.md", strangersToken)
 	s.merge(pulls[0], bySquash, false)
@@ -49,7 +49,7 @@ func TestAPersonsOwnCommitIsRestackedWhateverItHolds(t *testing.T) {
 }
 
 func TestAHostThatTheSandboxRefusedIsReported(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	// The name is refused by the allow-list, and so is never looked up.
 	s.on("task 001", runs("! git ls-remote https://unlisted.invalid/a; echo a >a.txt"))

@@ -86,8 +86,8 @@ var (
 
 var forgeFlag = flag.String("forge", "gitea", "where the stories play that name no forge: gitea, github or github-chained")
 
-// Most stories play on quick, and those about races on stock. Those about a
-// stack that the forge leaves alone play on loose.
+// Most stories play on quick, and those about races on stock. Those about a stack that the
+// forge leaves alone play on loose. One in which the forge has no part names gitea, and so plays once.
 var quick, stock, loose *site
 
 func chooseSites() {

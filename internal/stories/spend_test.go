@@ -19,7 +19,7 @@ func (s *story) spends(when string, dollars int, then func(call) act) {
 // priced starts a bot whose models charge a dollar for each further turn.
 func priced(t *testing.T, limits string) *story {
 	t.Helper()
-	s := begin(t, quick, nil)
+	s := begin(t, gitea, nil)
 	const price = "{input: 1, output: 1}"
 	s.agent = strings.Replace(s.agent, "models:", fmt.Sprintf("prices: {large: %s, medium: %[1]s, small: %[1]s}, models:", price), 1)
 	s.more = "limits: " + limits

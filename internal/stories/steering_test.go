@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheAdvisorStopsARunUntilItIsOverruled(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("readiness", answers(`{"ready": true, "advice": {"verdict": "rejected", "reasons": ["notes.txt has letters already."]}}`))
 	s.on("plan", answers(oneTask))
 	s.trigger()
@@ -57,7 +57,7 @@ func TestASkippedTaskTakesThoseThatNeedItAndLeavesTheIssueOpen(t *testing.T) {
 }
 
 func TestAnAutonomousRunKeepsItsGoalPastItsCapOnTurns(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(strings.Replace(oneTask, `"AC-4"`, `"AC-4", "GOAL"`, 1)))
 	s.on("qa", inTurn(finds("blocker", "a.txt", "One line."), finds("blocker", "a.txt", "Two lines."), answers(noFindings)))
 	s.on("qa-fix", runs("echo a >>a.txt"))
@@ -115,7 +115,7 @@ func TestADraftThatWasEditedGovernsNothing(t *testing.T) {
 }
 
 func TestPlansThatOverlapSaySoAndCanWait(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	pulls, first := s.stack(), s.issue
 
@@ -137,7 +137,7 @@ func TestPlansThatOverlapSaySoAndCanWait(t *testing.T) {
 }
 
 func TestRecordsGoIntoTheTopLayer(t *testing.T) {
-	s := start(t, quick, map[string]string{".wavestack.yaml": "test: sh test.sh\nrecords: true\n"})
+	s := start(t, gitea, map[string]string{".wavestack.yaml": "test: sh test.sh\nrecords: true\n"})
 	decision := `{"architectural_decision": {"title": "Use files", "context": "Or a table.", "decision": "One file a letter.", "consequences": "26 files."}, "type"`
 	s.on("plan", answers(strings.Replace(threeWaves, `{"type"`, decision, 1)))
 	pulls := s.stack()

@@ -49,6 +49,9 @@ var repositories atomic.Int64
 // begin makes a repository that holds the project, with some files replaced or, if empty, left out. No bot runs yet.
 func begin(tb testing.TB, on *site, changed map[string]string) *story {
 	tb.Helper()
+	if *forgeFlag != "gitea" && on != quick && on != loose {
+		tb.Skip("a story that names its forge plays without -forge")
+	}
 	if t, ok := tb.(*testing.T); ok {
 		t.Parallel()
 	}

@@ -97,7 +97,8 @@ func (s *Server) settingsFile() string { return filepath.Join(s.options.Dir, "ap
 func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.options.Program, append([]string{"--work-path", s.options.Dir, "--config", s.settingsFile()}, args...)...)
 	cmd.Dir = s.options.Dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.options.Dir, "USER=" + s.account}
+	// Each push starts Gitea again as a hook, twice, and a third of that is the collector's time.
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.options.Dir, "USER=" + s.account, "GOGC=400"}
 	return cmd
 }
 
