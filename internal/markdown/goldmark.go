@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -32,7 +33,31 @@ var blockParser = parser.NewParser(
 // reads the line again at each level, which would take quadratic time.
 type Shallow struct{ parser.BlockParser }
 
-const maxNesting = 32 // a list and its item each count
+// MaxNesting is how deep blocks are read. A list and its item each count.
+const MaxNesting = 32
+
+// TooDeep reports whether a text nests as far as the limit, past which nothing hidden in it would be found.
+func TooDeep(markdown string) bool {
+	return height(blockParser.Parse(text.NewReader(withPlainLineEnds(markdown)))) > MaxNesting
+}
+
+func height(node ast.Node) (levels int) {
+	for child := node.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
+		levels = max(levels, 1+height(child))
+	}
+	return levels
+}
+
+// withPlainLineEnds keeps every byte's place. A forge ends a line at a lone return too, and goldmark does not.
+func withPlainLineEnds(markdown string) []byte {
+	source := []byte(markdown)
+	for i, c := range source {
+		if c == '\r' && !strings.HasPrefix(markdown[i:], "\r\n") {
+			source[i] = '\n'
+		}
+	}
+	return source
+}
 
 // Open opens a block, unless it would be too deep.
 func (p Shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
@@ -40,7 +65,7 @@ func (p Shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.No
 	for n := parent; n != nil; n = n.Parent() {
 		depth++
 	}
-	if depth > maxNesting {
+	if depth > MaxNesting {
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, r, pc)

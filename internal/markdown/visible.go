@@ -17,12 +17,7 @@ import (
 // definitions and footnotes that nothing refers to, surplus table cells, and a fence's words after its
 // language. Code loses only its invisible characters. The addresses of links and what is folded in <details> stay.
 func Visible(markdown string) string {
-	p := &page{source: []byte(markdown), hidden: make([]int32, len(markdown)+1), swallowed: len(markdown)}
-	for i, c := range p.source { // a forge ends a line at a lone return too, and goldmark does not
-		if c == '\r' && !strings.HasPrefix(markdown[i:], "\r\n") {
-			p.source[i] = '\n'
-		}
-	}
+	p := &page{source: withPlainLineEnds(markdown), hidden: make([]int32, len(markdown)+1), swallowed: len(markdown)}
 	p.block(blockParser.Parse(text.NewReader(p.source)))
 	p.hide(p.swallowed, len(markdown))
 	p.hideUnused(markdown)

@@ -81,13 +81,13 @@ func Resolution(r *run.Run, now time.Time) string {
 
 // Title fits text to be the title of an issue or a pull request, or the subject of a commit.
 func Title(text string) string {
-	return defuse(markdown.Clip(200, markdown.Flatten(text)))
+	return defuse(markdown.Plain(markdown.Clip(200, markdown.Flatten(text))))
 }
 
 // CommitMessage joins a subject and a body.
 func CommitMessage(subject, body string) string {
 	body = strings.ReplaceAll(body, "\x00", "") // git takes none, and one could hide a keyword until it is dropped
-	return defuse(Title(subject) + "\n\n" + markdown.Clip(2000, body))
+	return defuse(Title(subject) + "\n\n" + markdown.Plain(markdown.Clip(2000, body)))
 }
 
 // WaveMessage is the message of a wave's commit.

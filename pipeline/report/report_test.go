@@ -83,7 +83,7 @@ func TestWordsThatOnlyLookLikeKeywordsAreLeftAlone(t *testing.T) {
 
 func TestATicketHoldsItsCriteriaWordForWord(t *testing.T) {
 	for _, text := range []string{
-		"Fixes #7 for @ann: a <kbd>Tab</kbd> | [link](https://example.test) &amp; `a\\b`",
+		"Fixes #7 for `@ann`: a <kbd>Tab</kbd> | [link](https://example.test) &amp; `a\\b`",
 		"It prints:\n```\na\n\n\nb\n```\n- nested",
 		strings.Repeat("long ", 1000) + "end",
 	} {

@@ -16,7 +16,7 @@ func (r room) verbatim(text string) string {
 	if len(text) > int(r) {
 		return r.line(text)
 	}
-	return markdown.Indent(text)
+	return markdown.Indent(markdown.Unmention(text))
 }
 
 func code(text string) string { return markdown.Code(markdown.Clip(200, text)) }

@@ -1,0 +1,58 @@
+package markdown
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// A zero-width space after the @ keeps a mention's look, and notifies nobody.
+const zeroWidth = "\u200b"
+
+var (
+	// An @ after a letter is in an address or a version. A forge decodes entities before it looks.
+	atSign  = regexp.MustCompile(`(?i)\B@|_@|&(#0*64|#x0*40|commat);`)
+	skipsCI = regexp.MustCompile(`(?i)\[((?:skip|no) (?:ci|actions)|(?:ci|actions) skip)\]`)
+)
+
+// Plain makes text inert in a title or a commit message, where nothing can
+// be escaped: it mentions nobody, and does not tell CI to skip the commit.
+func Plain(text string) string {
+	return skipsCI.ReplaceAllString(atSign.ReplaceAllString(text, "${0}"+zeroWidth), "($1)")
+}
+
+// Unmention keeps Markdown that continues a paragraph from notifying anyone. Its code is left as it is.
+func Unmention(markdown string) string {
+	const paragraph = "text "
+	if !atSign.MatchString(markdown) {
+		return markdown
+	}
+	source := paragraph + markdown
+	code := codeIn(source)
+	var out strings.Builder
+	done := len(paragraph)
+	for _, found := range atSign.FindAllStringIndex(source, -1) {
+		if end := found[1]; !slices.ContainsFunc(code, func(s text.Segment) bool { return s.Start < end && end <= s.Stop }) {
+			out.WriteString(source[done:end] + zeroWidth)
+			done = end
+		}
+	}
+	return out.String() + source[done:]
+}
+
+func codeIn(markdown string) (code []text.Segment) {
+	document := goldmark.DefaultParser().Parse(text.NewReader(withPlainLineEnds(markdown)))
+	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // this walker gives no error
+		if words, ok := node.(*ast.Text); ok && entering && node.Parent().Kind() == ast.KindCodeSpan {
+			code = append(code, words.Segment)
+		} else if entering && node.Kind() == ast.KindFencedCodeBlock {
+			code = append(code, node.Lines().Sliced(0, node.Lines().Len())...)
+		}
+		return ast.WalkContinue, nil
+	})
+	return code
+}
