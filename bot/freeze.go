@@ -44,6 +44,9 @@ func (l *look) freeze(ctx context.Context, path string) (run.Spec, error) {
 	if size > run.MaxSpec {
 		return frozen, pastLimit("the spec and the maintainers' comments come to %d KiB", size>>10, run.MaxSpec>>10)
 	}
+	if markdown.TooDeep(frozen.Text) {
+		return frozen, pipeline.SpecError{Cause: fmt.Errorf("the spec nests %d quotations or %d lists, which is too deep to read", markdown.MaxNesting, markdown.MaxNesting/2)}
+	}
 	if len(l.comments) > 0 {
 		frozen.LastComment = l.comments[len(l.comments)-1].ID
 	}

@@ -178,6 +178,9 @@ func (l *look) readEvents(ctx context.Context) error {
 		return err
 	}
 	l.trigger = trust.Trigger{By: labelling.By.Login, At: labelling.At}
+	if err := l.awaitWebhook(ctx); err != nil {
+		return err
+	}
 	if err := l.labelled(ctx, *labelling); err != nil {
 		return err
 	}

@@ -92,6 +92,11 @@ func (l *look) vet(ctx context.Context, req request, thread []forge.Comment, do 
 		l.answer(req, report.EditedCommand, "")
 		return nil
 	}
+	if slices.Contains([]verb{build, replan, draft}, req.verb) {
+		if err := l.awaitWebhook(ctx); err != nil {
+			return err
+		}
+	}
 	l.Log.Info("command", "issue", fmt.Sprint(l.Key, req.on), "verb", req.verb, "by", req.comment.Author.Login)
 	if err := l.Acknowledge(ctx, req.comment.ID); err != nil {
 		return err

@@ -70,15 +70,21 @@ func (l *look) doubt(ctx context.Context, frozen run.Spec, comment *forge.Commen
 	} else {
 		cause, err = l.doubtComment(ctx, *comment)
 	}
-	switch r := l.Run; {
-	case err != nil, cause == "", cause == run.IssueEdited:
-		return cause, err
-	case r != nil && r.Spec.Doubt == "" && r.Spec.Text == frozen.Text: // it was vouched for before
-		return "", nil
-	case isRecent(l.trigger.At, webhookLag):
-		return "", lookAgain("a webhook that shows the spec may be on its way")
+	if r := l.Run; cause != run.IssueEdited && r != nil && r.Spec.Doubt == "" && r.Spec.Text == frozen.Text { // it was vouched for before
+		return "", err
 	}
-	return cause, nil
+	return cause, err
+}
+
+// awaitWebhook puts off a fresh trigger whose spec is in doubt only for want of a webhook, which may be on its way.
+func (l *look) awaitWebhook(ctx context.Context) error {
+	if l.issue.History != "" || !isRecent(l.trigger.At, webhookLag) {
+		return nil
+	}
+	if found, _ := l.governing(ctx, ""); found.Doubt == run.NoCopy || found.Doubt == run.SpecEdited { // an error is met again when the spec is frozen
+		return lookAgain("a webhook that shows the spec may be on its way")
+	}
+	return nil
 }
 
 func (l *look) doubtComment(ctx context.Context, comment forge.Comment) (run.Cause, error) {

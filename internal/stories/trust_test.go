@@ -33,8 +33,8 @@ func (s *story) editComment(who person, id int64, text string) {
 
 // briefs joins all that any agent has been given.
 func (s *story) briefs() string {
-	s.mind.mu.Lock()
-	defer s.mind.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var all strings.Builder
 	for _, c := range s.calls {
 		all.WriteString(c.Brief)

@@ -2,6 +2,9 @@
 //
 // A user is trusted if the settings list them, or if the forge shows that they
 // can write code. Where the forge cannot tell, the answer is no.
+//
+// Trust in a user is not yet trust in a text. Evidence says whether someone else has
+// edited theirs, and whether a stranger's issue still reads as it did at a trigger.
 package trust
 
 import (

@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,10 @@ import (
 	"wavestack/internal/textfile"
 	"wavestack/pipeline/plan"
 )
+
+type planFile struct {
+	Tasks []plan.Task `yaml:"tasks"`
+}
 
 var fuzzSeeds = []string{
 	`tasks:
@@ -33,9 +38,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(strings.Join(words, " "))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		var content struct {
-			Tasks []plan.Task `yaml:"tasks"`
-		}
+		var content planFile
 		if textfile.DecodeYAML(text, &content) != nil {
 			return
 		}
@@ -56,4 +59,22 @@ func FuzzLoad(f *testing.F) {
 			}
 		}
 	})
+}
+
+func BenchmarkLoad(b *testing.B) {
+	for _, tasks := range []int{50, 500} {
+		text := "tasks:\n  - {id: t0, title: First}\n"
+		for i := 1; i < tasks; i++ {
+			text += fmt.Sprintf("  - {id: t%d, title: Next, files: [api/%[1]d.go, \"web/%[1]d/**\"], depends_on: [t%d]}\n", i, i/2)
+		}
+		b.Run(fmt.Sprint(tasks, " tasks"), func(b *testing.B) {
+			for b.Loop() {
+				var content planFile
+				err := textfile.DecodeYAML(text, &content)
+				if leaves, invalid := plan.Schedule(content.Tasks); len(leaves) != tasks {
+					b.Fatal(err, invalid)
+				}
+			}
+		})
+	}
 }

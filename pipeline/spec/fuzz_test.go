@@ -56,3 +56,18 @@ func checkDocument(t *testing.T, text string) {
 		}
 	}
 }
+
+// BenchmarkFreeze does all that the bot does to the text of a spec.
+func BenchmarkFreeze(b *testing.B) {
+	for _, criteria := range []int{30, 300} {
+		text := strings.Repeat("Some *prose* on the [doors](docs/doors.md), and on why they lock. <!-- a hint -->\n\n", 5*criteria) +
+			"## Acceptance criteria\n\n" + strings.Repeat("- [ ] The doors lock at the hour that the owner chose\n", criteria)
+		b.Run(fmt.Sprintf("%d criteria in %d KiB", criteria, len(text)>>10), func(b *testing.B) {
+			for b.Loop() {
+				if visible := markdown.Visible(text); markdown.TooDeep(visible) || len(spec.Read(visible).Criteria) != criteria {
+					b.Fatal("the spec is misread")
+				}
+			}
+		})
+	}
+}
