@@ -19,7 +19,7 @@ func TestTextFromPeopleAndModelsStaysText(t *testing.T) {
 		{"id": "001", "title": %[1]s, "intent": %[1]s, "files": ["--help", "$(touch y)"], "criteria": ["AC-1", "AC-2", "AC-3"]},
 		{"id": "002", "title": %[1]s, "files": ["b.txt"], "criteria": ["AC-4", "AC-5"], "depends_on": ["001"]}]}`, quote(awkward))))
 	s.on("task 001", func(call) act {
-		return act{`echo a | tee ./--help >'$(touch y)'`, fmt.Sprintf(`{"status": "done", "summary": %s, "assumptions": [%[1]s]}`, quote(awkward))}
+		return act{Script: `echo a | tee ./--help >'$(touch y)'`, Result: fmt.Sprintf(`{"status": "done", "summary": %s, "assumptions": [%[1]s]}`, quote(awkward))}
 	})
 	s.openAs(maintainer, "--upload-pack=x; $(touch y)", spec+"- [ ] @reviewer likes it\n")
 	s.label("ready-for-agent")
