@@ -44,6 +44,9 @@ func (l *look) draft(ctx context.Context, req request) error {
 
 // proposed takes a spec that the bot has posted, provided that it is still as the bot wrote it.
 func (l *look) proposed(comment forge.Comment) (run.Spec, error) {
+	if comment.Created.After(l.trigger.At) || (l.trigger.Comment != 0 && l.trigger.Comment < comment.ID) {
+		return run.Spec{}, pipeline.SpecError{Cause: errors.New("the bot posted a draft of the spec after you had asked. Read it, and ask again")}
+	}
 	body := strings.TrimSpace(lineEnds.Replace(comment.Body))
 	if !slices.Contains(l.Thread.Proposals, run.DigestOf(body)) {
 		return run.Spec{}, pipeline.SpecError{

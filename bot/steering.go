@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,22 +20,29 @@ func (l *look) approve(ctx context.Context, req request) error {
 		return l.vouch(ctx, req)
 	case l.parkedBy(run.Advised): // a plan that nobody has seen still waits for its own approval
 		r.Overrides = append(r.Overrides, run.Override{What: run.TheAdvisor, By: req.comment.Author.Login, Of: r.Verdict.Question})
+		r.PauseAfter = l.lastApproved(req)
 		l.answer(req, report.Overruled, "")
 	case r.Phase == run.Waiting && r.Yields && !req.wait:
-		r.Yields = false
+		r.Yields, r.PauseAfter = false, cmp.Or(l.lastApproved(req), r.PauseAfter)
 		l.answer(req, report.NoLongerYields, "")
 	case r.Phase != run.AwaitingApproval:
 		l.answer(req, report.NothingToAllow, "")
 	case req.wait && (len(r.Collisions) == 0 || r.Started()):
 		l.answer(req, report.NothingToAwait, "")
 	default:
-		r.Approved, r.Yields, r.PauseAfter, r.Shown.Phase = true, req.wait, 0, ""
-		if r.SetUp = false; req.firstWave { // the trunk may have moved while the plan waited
-			r.PauseAfter = r.NextWave()
-		}
+		r.Approved, r.Yields, r.PauseAfter, r.Shown.Phase = true, req.wait, l.lastApproved(req), ""
+		r.SetUp = false // the trunk may have moved while the plan waited
 		l.answer(req, report.Approved, "")
 	}
 	return nil
+}
+
+// lastApproved is the wave after which the run is to pause, or 0.
+func (l *look) lastApproved(req request) int {
+	if !req.firstWave {
+		return 0
+	}
+	return cmp.Or(l.Run.NextWave(), len(l.Run.Waves)+1)
 }
 
 func (l *look) skip(_ context.Context, req request) error {

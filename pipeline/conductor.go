@@ -9,6 +9,7 @@ import (
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
+	"wavestack/stack"
 )
 
 // agenda is all that a run is ready for.
@@ -233,6 +234,8 @@ func (c *conductor) stackLanded() bool {
 	switch {
 	case len(open) > 0 && open[len(open)-1].Pull.Number == 0 && len(open[len(open)-1].Waves) > 0:
 		c.phase = run.Building
+	case c.Shown.Phase != run.InReview && slices.ContainsFunc(open, func(l *stack.Layer) bool { return l.Pull.Number == 0 || len(l.Pending) > 0 }):
+		c.phase = run.Checking // people are called once there is all to see
 	case len(open) > 0 || slices.ContainsFunc(c.Fixes, func(f *run.Fix) bool { return !f.Answered }):
 		c.phase = run.InReview
 	case c.FinalGate == nil || c.FinalGate.Commit != c.Stack.Landing:

@@ -20,8 +20,12 @@ func fold(r *run.Run, step run.Step, o run.Outcome) (failure string) {
 		}
 	}
 	course := r.CourseOf(step)
-	if o.Failure != "" && course != nil && o.Work != nil && o.Work.Commit != "" {
-		course.Previous = stack.Revision{Base: step.Base, Head: o.Work.Commit}
+	if o.Failure != "" && o.Work != nil && o.Work.Commit != "" {
+		if tried := (stack.Revision{Base: step.Base, Head: o.Work.Commit}); course != nil {
+			course.Previous = tried
+		} else if step.Stage == flow.Fix {
+			r.Fix(step.Subject).Previous = tried
+		}
 	}
 	switch casting := r.Cast(step); {
 	case o.Failure == "":
@@ -80,6 +84,9 @@ func foldWork(r *run.Run, step run.Step, o run.Outcome) error {
 		}
 	}
 	if course.Take(o.Work); t != nil {
+	if !r.Flow.BeforeRed(step.Stage) {
+		course.Previous = stack.Revision{}
+	}
 		t.BriefTokens = max(t.BriefTokens, o.BriefTokens)
 		if owners := trespassed(r, t, o.Work.Granted); len(owners) > 0 {
 			t.Count(step.Stage)

@@ -105,7 +105,7 @@ func (s *Session) setUp(ctx context.Context) error {
 		return err
 	}
 	if !r.Started() || r.Planning.Draft == nil {
-		r.Start = cmp.Or(r.Stack.Tip(), r.Stack.Floor)
+		r.Start = cmp.Or(r.Stack.Tip(), r.Stack.Top(), r.Stack.Floor)
 	}
 	if !r.Started() || r.Origin == "" {
 		r.Origin = r.Start

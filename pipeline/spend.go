@@ -19,7 +19,11 @@ type account struct {
 
 func (a *account) Check(ctx context.Context) error {
 	spent, err := a.Store.Spent(ctx, a.Key, a.run.ID, time.Now())
-	if err == nil && a.run.CapReached(spent) != nil {
+	if err != nil || a.run.CapReached(spent) == nil {
+		return err
+	}
+	_, now, err := a.Store.Step(ctx, a.lease) // a person may have raised the cap since the call began
+	if err == nil && now.CapReached(spent) != nil {
 		return errCapSpent
 	}
 	return err

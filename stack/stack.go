@@ -9,6 +9,7 @@
 package stack
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -175,6 +176,14 @@ func (s *Stack) Tip() git.ID {
 		return s.Floor
 	}
 	return open[len(open)-1].Proposed.Head
+}
+
+// Top is the highest commit that is published and not merged, if there is one.
+func (s *Stack) Top() (head git.ID) {
+	for _, l := range s.Open() {
+		head = cmp.Or(l.Published.Head, head)
+	}
+	return head
 }
 
 // Settled reports whether the forge's account of the stack agrees with itself.

@@ -92,3 +92,15 @@ func TestQAGetsThreeFixCycles(t *testing.T) {
 	s.say("/build resume")
 	s.finish()
 }
+
+func TestOverrulingAnUnreadableReviewLeavesTheOneBesideIt(t *testing.T) {
+	s := start(t, gitea, nil)
+	s.on("plan", answers(oneTask))
+	s.on("security-review", answers("{}"))
+	s.on("code-review", finds("blocker", "a.txt", "It must be shouted."))
+	s.hold("rework")
+	s.trigger()
+	s.waitForCall(1)
+	s.say("/build resume --skip-review-gate It is down")
+	s.contains(s.waitForAgent("rework", 1).Brief, "It must be shouted.")
+}

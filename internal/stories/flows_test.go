@@ -205,6 +205,7 @@ func TestAnUnavailableModelFallsBackOnceAndThenParks(t *testing.T) {
 	release := s.hold("plan")
 	s.say("/build resume")
 	s.waitForComment(s.issue, "[2/5] Tech lead (medium ← large)")
+	s.ask(s.issue, "/build resume --budget 30") // it must not start the call again
 	release()
 	s.contains(s.finish(), "| plan | 1 model unavailable, 1 passed | medium ← large |", "(0 of 50 repair rounds used)")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -145,4 +146,37 @@ func TestRecordsGoIntoTheTopLayer(t *testing.T) {
 	s.land(pulls...)
 	s.contains(s.git("git show origin/main:docs/specs/write-the-letters-1.md"), "status: built", "b.txt says b", "| qa | 1 passed |")
 	s.contains(s.git("git show origin/main:docs/decisions/write-the-letters-1.md"), "One file a letter.")
+}
+
+func TestAReplanAndAQuestionAreTakenInOneLook(t *testing.T) {
+	s := start(t, gitea, nil)
+	s.hold("task 003")
+	s.trigger()
+	s.waitForAgent("task 003", 1)
+	s.stopBot(syscall.SIGKILL)
+	s.hold("plan")
+	s.say("Keep the letters that are there.")
+	s.say("/build replan")
+	question := s.say("/build status")
+	s.startBot()
+	s.contains(s.waitForComment(s.issue, fmt.Sprintf("wavestack:reply:%d ", question)), "001 write a")
+	s.contains(s.waitForAgent("readiness", 2).Brief, "is no duplicate:\n\n- write a")
+}
+
+func TestATriggerFromBeforeADraftDoesNotBuildIt(t *testing.T) {
+	s := begin(t, gitea, nil)
+	s.on("draft", document("A first draft."))
+	s.on("critique", document("It forgets d."))
+	s.on("spec", answers(proposal))
+	release := s.hold("draft")
+	s.open("We need letters.")
+	s.say("/spec")
+	s.startBot()
+	s.waitForAgent("draft", 1)
+	early := s.say("/build --autonomous")
+	release()
+	s.waitForComment(s.issue, "### wavestack: spec drafted")
+	s.restartBot()
+	s.contains(s.waitForComment(s.issue, fmt.Sprintf("wavestack:reply:%d ", early)), "Nothing was done")
+	equal(t, "calls", s.stages(), "draft critique spec")
 }

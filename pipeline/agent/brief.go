@@ -67,10 +67,7 @@ func (b *Brief) Writes() bool {
 }
 
 // BeforeRed reports whether the tests are meant to fail after this stage.
-func (b *Brief) BeforeRed() bool {
-	next := b.Flow.Stage(b.Stage().OnSuccess)
-	return next != nil && next.Job == flow.Red
-}
+func (b *Brief) BeforeRed() bool { return b.Flow.BeforeRed(b.Step.Stage) }
 
 // Specialists lists the repository's own roles that describe themselves to the planner.
 func (b *Brief) Specialists() flow.Roles {

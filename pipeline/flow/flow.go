@@ -203,6 +203,12 @@ func (f *Flow) FirstWriter() Name {
 	return ""
 }
 
+// BeforeRed reports whether the tests are meant to fail after a stage. What an earlier try has left is then for the next writer too.
+func (f *Flow) BeforeRed(name Name) bool {
+	path := f.path(name)
+	return len(path) > 1 && path[1].Job == Red
+}
+
 // Position counts a stage among the agents' stages of a run in which nothing
 // fails. One that handles a failure has the number of the stage that failed.
 func (f *Flow) Position(name Name) (n, of int) {

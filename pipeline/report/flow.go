@@ -123,7 +123,7 @@ func (v view) Reviews() string {
 	var names []string
 	for _, stage := range v.Flow.Stages {
 		if stage.Job == flow.Reviewing && slices.ContainsFunc(v.Trace, func(s run.Span) bool {
-			return s.Stage == stage.Name && slices.Contains(v.LayerCourses(), v.courseOf(s))
+			return s.Stage == stage.Name && (s.Verdict == run.Passed || s.Verdict == run.Objected) && slices.Contains(v.LayerCourses(), v.courseOf(s))
 		}) {
 			names = append(names, string(stage.Name))
 		}

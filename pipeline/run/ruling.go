@@ -98,7 +98,7 @@ func (r *Run) MoveOn(c *Course) {
 		c.Points = ruling.Points
 		r.Fail(c, "")
 	default:
-		if stage.Name == c.Failed || stage.Job == flow.Writing {
+		if (stage.Name == c.Failed || stage.Job == flow.Writing) && !r.Flow.BeforeRed(stage.Name) {
 			c.Failure = ""
 		}
 		// A writer that failed once in between has the points still to answer until it passes.
@@ -114,7 +114,9 @@ func (r *Run) MoveOn(c *Course) {
 func (r *Run) endVisit(c *Course) {
 	for _, stage := range r.Flow.Group(c.At) {
 		c.Count(stage.Name)
-		c.Findings = slices.DeleteFunc(c.Findings, func(f Finding) bool { return f.Stage == stage.Name })
+		// A review that was left out this time has no later word on its warnings.
+		heard := slices.ContainsFunc(c.Results, func(result Result) bool { return result.Stage == stage.Name })
+		c.Findings = slices.DeleteFunc(c.Findings, func(f Finding) bool { return f.Stage == stage.Name && (heard || f.Severity == Blocker) })
 		var parts []string
 		for _, result := range r.inFlowOrder(c.Results) {
 			if result.Stage == stage.Name && result.Failure == "" {

@@ -65,6 +65,7 @@ func (r *Run) Replan(frozen Spec) {
 		}
 	}
 	r.Tasks, r.Deferred, r.Planning, r.Verifying = kept, nil, Planning{}, Verifying{}
+	r.Running = slices.DeleteFunc(r.Running, func(step Step) bool { return r.Flow.Stage(step.Stage) != nil })
 }
 
 // Resume lifts every park, and gives each piece of work that failed its tries back.
@@ -94,7 +95,8 @@ func (r *Run) Resume() {
 		}
 	}
 	r.Parks, r.Shown.Parks, r.Hold, r.NewSpec, r.Fault = nil, nil, nil, "", ""
-	r.FinalGate, r.SetUp, r.Halt, r.FellBack, r.Resolving.Failures = nil, false, nil, nil, 0
+	r.FinalGate, r.SetUp, r.Halt, r.Resolving.Failures = nil, false, nil, 0
+	r.FellBack = slices.DeleteFunc(slices.Clone(r.FellBack), func(step Step) bool { return !slices.Contains(r.Running, r.WithModel(step)) })
 	maps.DeleteFunc(r.Gates, func(_ git.ID, g *Gate) bool { return !g.Passed() })
 	r.Seen.forgetFailures()
 	r.Consenting = Attempts{}
@@ -154,8 +156,9 @@ func (r *Run) passReviews(why Override) (overruled bool) {
 	for _, c := range r.Courses() {
 		switch {
 		case c.Unreadable() != nil:
-			r.endVisit(c)
-			r.Flow.Pass(&c.Walk)
+			for miss := c.Unreadable(); miss != nil; miss = c.Unreadable() { // the reviews beside it still count
+				c.Results = append(slices.DeleteFunc(c.Results, func(result Result) bool { return result.Call == miss.Call }), Result{Call: miss.Call})
+			}
 		case c.Escalated() && r.Objected(c) && (c != &r.Verifying.Course || len(r.Narrowings()) == 0):
 			r.Flow.Overrule(&c.Walk)
 		default:

@@ -132,7 +132,6 @@ func (c *Course) Take(more *Work) {
 	for i, point := range c.Points {
 		c.Replies = append(c.Replies, Reply{point, *cmp.Or(more.AnswerTo(i), &Answer{Changed: more.Commit != "", Text: more.Summary})})
 	}
-	c.Previous = stack.Revision{}
 }
 
 // Grant is leave to change a file, for a reason.
