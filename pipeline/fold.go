@@ -83,10 +83,10 @@ func foldWork(r *run.Run, step run.Step, o run.Outcome) error {
 			return errUnchanged
 		}
 	}
-	if course.Take(o.Work); t != nil {
 	if !r.Flow.BeforeRed(step.Stage) {
 		course.Previous = stack.Revision{}
 	}
+	if course.Take(o.Work); t != nil {
 		t.BriefTokens = max(t.BriefTokens, o.BriefTokens)
 		if owners := trespassed(r, t, o.Work.Granted); len(owners) > 0 {
 			t.Count(step.Stage)

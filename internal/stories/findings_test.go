@@ -98,6 +98,7 @@ func TestOverrulingAnUnreadableReviewLeavesTheOneBesideIt(t *testing.T) {
 	s.on("plan", answers(oneTask))
 	s.on("security-review", answers("{}"))
 	s.on("code-review", finds("blocker", "a.txt", "It must be shouted."))
+	s.on("rework", runs("true"))
 	s.hold("rework")
 	s.trigger()
 	s.waitForCall(1)

@@ -36,6 +36,7 @@ func textOf[Answer any](t *testing.T, brief agent.Brief) string {
 func TestTheBriefsAreAsReviewed(t *testing.T) {
 	infer, strict := briefFor(t, flow.Readiness, ""), briefFor(t, flow.Readiness, "")
 	infer.Spec.Document.Criteria, strict.Settings.Readiness = nil, config.Strict
+	infer.Tasks = nil
 	infer.Spec.Context = []run.Note{{Author: "ann", Text: "Use commas."}}
 
 	first, again := briefFor(t, flow.Plan, ""), briefFor(t, flow.Plan, "")
