@@ -38,9 +38,6 @@ func (r *Repo) Snapshot(ctx context.Context, commit ID) (*Snapshot, error) {
 // Paths lists all files, in order.
 func (s *Snapshot) Paths() []string { return slices.Sorted(maps.Keys(s.entries)) }
 
-// Has reports whether there is a file at the path.
-func (s *Snapshot) Has(path string) bool { return s.entries[path] != "" }
-
 // ReadFile returns a file's content, with the errors of Repo.ReadFile.
 func (s *Snapshot) ReadFile(path string) ([]byte, error) { return s.read(path) }
 
