@@ -53,6 +53,8 @@ type Issues interface {
 	Issue(ctx context.Context, n Number) (Issue, error)
 	// Updated lists the issues that changed at or after a time. If author is set, it lists only theirs.
 	Updated(ctx context.Context, since time.Time, author Login) ([]Issue, error)
+	// Labelled lists the open issues that have a label.
+	Labelled(ctx context.Context, label string) ([]Issue, error)
 	CreateIssue(ctx context.Context, title, body string, label Label) (Issue, error)
 	Close(ctx context.Context, n Number) error
 
@@ -72,6 +74,7 @@ type Issues interface {
 	Comments(ctx context.Context, n Number) ([]Comment, error)
 	CreateComment(ctx context.Context, n Number, body string) (Comment, error)
 	EditComment(ctx context.Context, id CommentID, body string) error
+	DeleteComment(ctx context.Context, id CommentID) error
 	// Acknowledge reacts to a comment, to show that it was seen.
 	Acknowledge(ctx context.Context, id CommentID) error
 

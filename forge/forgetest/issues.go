@@ -14,6 +14,8 @@ import (
 var issueBehaviours = []behaviour{
 	{"an issue reads back as it was filed, and closes once", filesAndCloses},
 	{"Updated picks by time and by author", listsUpdated},
+	{"Labelled picks the open issues with a label", listsLabelled},
+	{"a deleted comment is gone", deletesComments},
 	{"only an edit marks a comment as edited", editsComments},
 	{"a label is created once, added once and removed", labels},
 	{"long lists come back whole", listsWhole},
@@ -70,6 +72,27 @@ func listsUpdated(t *testing.T, s subject) {
 	s.Host.Review(pull, forge.Review{RequestsChanges: true, Body: "No."})
 	s.Host.Label(quiet, "ready")
 	equal(t, "after a review and a label", updated(since, ""), []forge.Number{pull, quiet, busy}, anyOrder)
+}
+
+func listsLabelled(t *testing.T, s subject) {
+	open, closed := s.Host.OpenIssue("Open", "", "ready"), s.Host.OpenIssue("Closed", "", "ready")
+	s.Host.OpenIssue("Plain", "")
+	check(t, s.repo.Close(t.Context(), closed))
+	for label, want := range map[string][]forge.Number{"ready": {open}, "unknown": nil} {
+		issues, err := s.repo.Labelled(t.Context(), label)
+		check(t, err)
+		equal(t, "labelled "+label, each(issues, number), want)
+	}
+}
+
+func deletesComments(t *testing.T, s subject) {
+	n := s.Host.OpenIssue("Talk", "")
+	comment, err := s.repo.CreateComment(t.Context(), n, "Twice")
+	check(t, err)
+	check(t, s.repo.DeleteComment(t.Context(), comment.ID))
+	comments, err := s.repo.Comments(t.Context(), n)
+	check(t, err)
+	equal(t, "the comments", len(comments), 0)
 }
 
 func editsComments(t *testing.T, s subject) {

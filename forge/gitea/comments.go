@@ -41,6 +41,11 @@ func (r *repo) EditComment(ctx context.Context, id forge.CommentID, body string)
 	return explain("edit a comment", resp, err)
 }
 
+func (r *repo) DeleteComment(ctx context.Context, id forge.CommentID) error {
+	resp, err := r.api(ctx).DeleteIssueComment(r.owner, r.name, int64(id))
+	return explain("delete a comment", resp, err)
+}
+
 func (r *repo) Acknowledge(ctx context.Context, id forge.CommentID) error {
 	_, resp, err := r.api(ctx).PostIssueCommentReaction(r.owner, r.name, int64(id), "eyes")
 	if statusOf(resp) == http.StatusForbidden { // the server's settings leave this reaction out

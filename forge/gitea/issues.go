@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	sdk "code.gitea.io/sdk/gitea"
@@ -54,6 +55,14 @@ func (r *repo) Updated(ctx context.Context, since time.Time, author forge.Login)
 		})
 	})
 	return convert(issues, issueOf), err
+}
+
+// Labelled does without Gitea's filter, which finds nothing if two labels share the name.
+func (r *repo) Labelled(ctx context.Context, label string) ([]forge.Issue, error) {
+	issues, err := everyPage("list the issues", func(page sdk.ListOptions) ([]*sdk.Issue, *sdk.Response, error) {
+		return r.api(ctx).ListRepoIssues(r.owner, r.name, sdk.ListIssueOption{ListOptions: page, State: sdk.StateOpen})
+	})
+	return slices.DeleteFunc(convert(issues, issueOf), func(issue forge.Issue) bool { return !issue.HasLabel(label) }), err
 }
 
 func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.Label) (forge.Issue, error) {

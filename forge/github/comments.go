@@ -38,6 +38,11 @@ func (r *repo) EditComment(ctx context.Context, id forge.CommentID, body string)
 	return explain("edit a comment", err)
 }
 
+func (r *repo) DeleteComment(ctx context.Context, id forge.CommentID) error {
+	_, err := r.api.Issues.DeleteComment(ctx, r.owner, r.name, int64(id))
+	return explain("delete a comment", err)
+}
+
 func (r *repo) Acknowledge(ctx context.Context, id forge.CommentID) error {
 	_, _, err := r.api.Reactions.CreateIssueCommentReaction(ctx, r.owner, r.name, int64(id), "eyes")
 	if statusOf(err) == http.StatusForbidden { // a locked conversation takes no reactions

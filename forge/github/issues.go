@@ -74,6 +74,11 @@ func (r *repo) Updated(ctx context.Context, since time.Time, author forge.Login)
 	return issues, explain("list the issues", err)
 }
 
+func (r *repo) Labelled(ctx context.Context, label string) ([]forge.Issue, error) {
+	issues, err := list[*sdk.Issue](ctx, r, r.path("/issues"), url.Values{"state": {"open"}, "labels": {label}})
+	return convert(issues, issueOf), explain("list the issues", err)
+}
+
 func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.Label) (forge.Issue, error) {
 	names, err := r.labelNames(ctx, label)
 	if err != nil {
