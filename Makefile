@@ -14,7 +14,7 @@ demo:
 # The stories build the program themselves, so a cached result could be stale. On a
 # small machine they may also outlast the default limit of ten minutes.
 test:
-	scripts/tools.sh gitea bwrap claude codex gemini opencode rg gh github-description
+	scripts/tools.sh gitea bwrap postgres claude codex gemini opencode rg gh github-description
 	CGO_ENABLED=0 go test -count=1 -timeout 40m ./...
 	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github
 	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github-chained

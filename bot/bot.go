@@ -7,7 +7,6 @@ package bot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,7 +24,9 @@ import (
 type Bot struct {
 	*pipeline.Pipeline
 	forges map[string]forge.Forge
-	repos  map[run.RepoKey]*repository
+	served []*repository
+	// repos finds a repository by its name, and by the one that it had first.
+	repos map[run.RepoKey]*repository
 }
 
 type repository struct {
@@ -33,22 +34,20 @@ type repository struct {
 	name    string
 	host    forge.Forge
 	trusted []forge.Login
-	// progress.FirstSeen never changes, and only the sweep touches the rest.
+	// progress is as it was at the start.
 	progress store.Progress
+	// Only the sweep touches these, once the bot runs.
+	checked, unlisted bool
 }
-
-// lookBack is how old a trigger may be when the bot first meets a repository.
-// Older ones are left alone, so that a first start does not build a whole backlog.
-const lookBack = time.Minute
 
 func repoKey(forgeName, repo string) run.RepoKey {
 	return run.RepoKey(strings.ToLower(forgeName + "/" + repo))
 }
 
-// New returns a bot for the forges, by their names in the settings. It fails if
-// one refuses the token or lacks a repository, but not if one is merely down.
+// New returns a bot for the forges, by their names in the settings. It fails if a repository
+// that is new in the settings cannot be served, but not if its forge is merely down.
 func New(ctx context.Context, p *pipeline.Pipeline, forges map[string]forge.Forge) (*Bot, error) {
-	b := &Bot{p, forges, map[run.RepoKey]*repository{}}
+	b := &Bot{Pipeline: p, forges: forges, repos: map[run.RepoKey]*repository{}}
 	for forgeName, host := range forges {
 		settings := p.Settings.Forges[forgeName]
 		var trusted []forge.Login
@@ -56,55 +55,35 @@ func New(ctx context.Context, p *pipeline.Pipeline, forges map[string]forge.Forg
 			trusted = append(trusted, forge.Login(strings.TrimPrefix(user, "@")))
 		}
 		for _, name := range settings.Repositories {
-			key := repoKey(forgeName, name)
+			key := repoKey(forgeName, settings.FirstName(name))
 			r := &repository{Repository: p.Repository(key, host.Repo(name)), name: name, host: host, trusted: trusted}
-			err := r.check(ctx)
-			if errors.Is(err, forge.ErrUnavailable) {
-				p.Log.Warn("the forge does not answer, and will be tried again", "repository", key, "error", err)
-			} else if err != nil {
+			if err := r.register(ctx); err != nil {
 				return nil, fmt.Errorf("forges.%s: %w", forgeName, err)
 			}
-			if r.progress, err = p.Store.Register(ctx, key, time.Now().Add(-lookBack)); err != nil {
-				return nil, err
-			}
-			b.repos[key] = r
+			b.served, b.repos[key], b.repos[repoKey(forgeName, name)] = append(b.served, r), r, r
 		}
 	}
 	return b, nil
 }
 
-// check makes sure that the bot can work in the repository, and creates its labels.
-func (r *repository) check(ctx context.Context) error {
-	if _, err := r.Self(ctx); err != nil {
-		return fmt.Errorf("%w: check the url and the login. A Gitea token needs the scopes read:user, read:organization, write:issue and write:repository", err)
-	}
-	if _, err := r.Describe(ctx); err != nil {
-		return fmt.Errorf("%w: check its name, and that the bot's account has write access", err)
-	}
-	settings, err := r.settings(ctx)
-	if err != nil {
-		return err
-	}
-	if err := r.EnsureLabels(ctx, pipeline.OwnLabels(settings.Labels)...); err != nil {
-		return fmt.Errorf("%w: give the bot's account write access to %s", err, r.name)
-	}
-	return nil
-}
-
 // Run works until ctx is done.
 func (b *Bot) Run(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, r := range b.repos {
+	for _, r := range b.served {
 		// Whatever happened while the bot was down is read before any run moves on.
-		if err := b.Store.Sweep(ctx, r.Key, nil, r.progress.SweptTo); err != nil {
+		if err := b.Store.HintLiveRuns(ctx, r.Key); err != nil {
 			return err
 		}
 	}
-	for _, r := range b.repos {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, r := range b.served {
 		group.Go(func() error { r.keepSweeping(ctx); return nil })
 	}
+	group.Go(func() error { b.keepPruning(ctx); return nil })
 	group.Go(func() error {
-		return b.Store.Work(ctx, store.Handlers{Thread: b.handler((*repository).look), Step: b.handler((*repository).DoStep)})
+		return b.Store.Work(ctx, store.Worker{
+			Thread: b.handler((*repository).look), Step: b.handler((*repository).DoStep),
+			Slots: b.Settings.Workers, Caps: b.Settings.Concurrency, Grace: b.Settings.ShutdownGrace,
+		})
 	})
 	return group.Wait()
 }
@@ -113,8 +92,29 @@ func (b *Bot) handler(do func(*repository, context.Context, store.Lease) error) 
 	return func(ctx context.Context, lease store.Lease) error {
 		r := b.repos[lease.Repo]
 		if r == nil {
-			return fmt.Errorf("%s has work to do, but is no longer in the settings", lease.Repo)
+			return fmt.Errorf("%w: %s has work to do, but is not in this server's settings", store.ErrOutage, lease.Repo)
 		}
-		return do(r, ctx, lease)
+		return r.Excuse(ctx, do(r, ctx, lease))
+	}
+}
+
+func (b *Bot) keepPruning(ctx context.Context) {
+	for range every(ctx, time.Hour) {
+		if err := b.Prune(ctx); err != nil && ctx.Err() == nil {
+			b.Log.Warn("prune", "error", err)
+		}
+	}
+}
+
+// every yields at once, and then at each interval until ctx is done.
+func every(ctx context.Context, interval time.Duration) func(yield func() bool) {
+	return func(yield func() bool) {
+		for tick := time.Tick(interval); yield(); {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick:
+			}
+		}
 	}
 }

@@ -2,47 +2,36 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"time"
-
-	"wavestack/forge"
 )
 
-// keepSweeping finds what no webhook brought.
+// keepSweeping finds what no webhook brought. Each server sweeps at its start, and later only if no other has just done so.
 func (r *repository) keepSweeping(ctx context.Context) {
-	for tick := time.Tick(r.Settings.SweepInterval); ; {
-		if err := r.sweep(ctx); err != nil && ctx.Err() == nil {
+	var pause time.Duration
+	for range every(ctx, r.Settings.SweepInterval) {
+		if err := r.sweep(ctx, pause); err != nil && ctx.Err() == nil {
 			r.Log.Warn("sweep", "repository", r.Key, "error", err)
 		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
+		pause = r.Settings.SweepInterval * 3 / 4
 	}
 }
 
-// sweep goes by the forge's clock. Its times are whole seconds, so the newest
-// second is read twice: once more after it is certainly over.
-func (r *repository) sweep(ctx context.Context) error {
-	from := r.progress.SweptTo.Truncate(time.Second)
-	issues, err := r.Updated(ctx, from, "")
-	if err != nil {
+// sweep lists only the issues that changed lately, so old ones cost nothing.
+func (r *repository) sweep(ctx context.Context, pause time.Duration) error {
+	from, due, err := r.Store.BeginSweep(ctx, r.Key, pause)
+	if !due {
 		return err
 	}
-	to := from
-	var changed []forge.Number
-	for _, issue := range issues {
-		changed = append(changed, issue.Number)
-		if issue.Updated.After(to) {
-			to = issue.Updated
-		}
+	issues, err := r.Updated(ctx, from.Truncate(time.Second), "")
+	if err == nil {
+		err = errors.Join(r.Store.Sweep(ctx, r.Key, issues), r.closeDoubledTickets(ctx, issues))
 	}
-	if len(issues) > 0 && to.Equal(from) {
-		to = to.Add(time.Second)
+	if !r.checked {
+		err = errors.Join(err, r.check(ctx))
 	}
-	if err := r.Store.Sweep(ctx, r.Key, changed, to); err != nil {
-		return err
+	if err == nil && r.unlisted {
+		err = r.listBacklog(ctx)
 	}
-	r.progress.SweptTo = to
-	return nil
+	return err
 }

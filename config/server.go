@@ -8,6 +8,7 @@ package config
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"wavestack/internal/textfile"
@@ -23,12 +24,20 @@ type Server struct {
 	// DataDir holds the database and the work folder. The default is
 	// wavestack-data, beside the settings file.
 	DataDir string `yaml:"data_dir"`
-	// Database is the SQLite file, by default wavestack.db in DataDir. Losing it loses every run.
-	Database string `yaml:"database"`
+	// Database is by default the SQLite file wavestack.db in DataDir. Losing it loses every run.
+	Database Database `yaml:"database"`
+	// Role is this server's part among those that share a database. The default is both.
+	Role ServerRole `yaml:"role"`
 	// SweepInterval is how late a change is noticed when its webhook is lost. The default is 1m.
 	SweepInterval time.Duration `yaml:"sweep_interval"`
-	// Workers caps the agents and gates that run at once, over all runs. The default is 10.
-	Workers int `yaml:"workers"`
+	// Workers caps the agents and gates that this server runs at once. The default is 10.
+	Workers     int         `yaml:"workers"`
+	Concurrency Concurrency `yaml:"concurrency"`
+	// ShutdownGrace is how long work in hand may go on after SIGTERM. The default, 5s, ends
+	// within a container's usual allowance; an agent that is cut short is paid for again.
+	ShutdownGrace time.Duration `yaml:"shutdown_grace"`
+	// Retention is how long webhooks, and the leftovers of runs that are over, are kept. The default is 168h.
+	Retention time.Duration `yaml:"retention"`
 
 	Sandbox SandboxKind `yaml:"sandbox"`
 	// Bubblewrap is the program to run. The default is bwrap, from PATH.
@@ -52,6 +61,23 @@ type Server struct {
 
 	// File is where these settings were read from.
 	File string `yaml:"-"`
+}
+
+// ServerRole says whether a server takes webhooks, does the work, or both.
+type ServerRole string
+
+// The roles.
+const (
+	Receive        ServerRole = "receive"
+	Work           ServerRole = "work"
+	ReceiveAndWork ServerRole = "both"
+)
+
+// Concurrency caps the agents and gates that run at once, over all servers. Zero, the default, leaves it to their Workers.
+type Concurrency struct {
+	Overall       int `yaml:"overall"`
+	PerRepository int `yaml:"per_repository"`
+	PerRun        int `yaml:"per_run"`
 }
 
 // SandboxKind says how agents and gates are contained.
@@ -85,8 +111,20 @@ type Forge struct {
 	WriteInterval time.Duration `yaml:"write_interval"`
 	WebhookSecret Secret        `yaml:"webhook_secret"`
 	Repositories  []string      `yaml:"repositories"`
+	// Renamed gives the present name for each that a repository had when the bot first met it. Without it, its runs are left behind.
+	Renamed map[string]string `yaml:"renamed"`
 	// TrustedUsers may steer runs in this forge's repositories.
 	TrustedUsers []string `yaml:"trusted_users"`
+}
+
+// FirstName returns the name under which a repository's runs are kept.
+func (f Forge) FirstName(repository string) string {
+	for first, present := range f.Renamed {
+		if strings.EqualFold(present, repository) {
+			return first
+		}
+	}
+	return repository
 }
 
 // App is a GitHub App.
@@ -106,7 +144,10 @@ func Load(file string) (*Server, error) {
 		AdminListen:   "127.0.0.1:7421",
 		DataDir:       "wavestack-data",
 		SweepInterval: time.Minute,
+		Role:          ReceiveAndWork,
 		Workers:       10,
+		ShutdownGrace: 5 * time.Second,
+		Retention:     7 * 24 * time.Hour,
 		Sandbox:       Bubblewrap,
 		Bubblewrap:    "bwrap",
 		Labels:        defaultLabels,
@@ -129,8 +170,11 @@ func (s *Server) WorkDir() string { return filepath.Join(s.DataDir, "work") }
 
 // PrivatePaths lists the bot's own files, which no sandbox may show.
 func (s *Server) PrivatePaths() []string {
-	paths := []string{s.File, s.DataDir, s.Database, s.Database + "-wal", s.Database + "-shm"}
-	var secrets []Secret
+	paths := []string{s.File, s.DataDir}
+	if file := s.Database.File; file != "" {
+		paths = append(paths, file, file+"-wal", file+"-shm")
+	}
+	secrets := []Secret{s.Database.URL}
 	for _, forge := range s.Forges {
 		secrets = append(secrets, forge.Token, forge.WebhookSecret)
 		if forge.App != nil {

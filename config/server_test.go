@@ -65,7 +65,7 @@ func TestPathsStartAtTheSettingsFileOrAtHome(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	s := mustLoad(t, minimal+"data_dir: state\nsandbox_paths: [~/sdk, /opt/sdk]")
-	if want := filepath.Join(filepath.Dir(s.File), "state", "wavestack.db"); s.Database != want {
+	if want := filepath.Join(filepath.Dir(s.File), "state", "wavestack.db"); s.Database.File != want {
 		t.Errorf("Database = %s, want %s", s.Database, want)
 	}
 	if want := []string{filepath.Join(home, "sdk"), "/opt/sdk"}; !slices.Equal(s.SandboxPaths, want) {

@@ -23,10 +23,6 @@ var (
 // complete fills in what follows from other settings, and reports the first fault.
 func (s *Server) complete() error {
 	s.DataDir = s.resolve(s.DataDir)
-	if strings.Contains(s.Database, "://") {
-		return errors.New("database must be the path of a SQLite file")
-	}
-	s.Database = s.resolve(cmp.Or(s.Database, filepath.Join(s.DataDir, "wavestack.db")))
 	s.Bubblewrap = s.resolveProgram(s.Bubblewrap)
 	for i, path := range s.SandboxPaths {
 		s.SandboxPaths[i] = s.resolve(path)
@@ -38,11 +34,25 @@ func (s *Server) complete() error {
 		return errors.New("sweep_interval must be at least 1s")
 	case s.Workers < 1 || s.Workers > 1000:
 		return errors.New("workers must be between 1 and 1000")
+	case min(s.Concurrency.Overall, s.Concurrency.PerRepository, s.Concurrency.PerRun) < 0:
+		return errors.New("concurrency cannot be negative: 0 means no cap")
+	case s.ShutdownGrace < time.Second:
+		return errors.New("shutdown_grace must be at least 1s")
+	case s.Retention < time.Hour:
+		return errors.New("retention must be at least 1h")
+	case s.Role != Receive && s.Role != Work && s.Role != ReceiveAndWork:
+		return fmt.Errorf("role is %q: use %s, %s or %s", s.Role, Receive, Work, ReceiveAndWork)
+	case s.Role == Receive && !s.Database.Shared():
+		return errors.New("role is receive, but no other server can work on a SQLite file: set database to a postgres:// URL")
 	}
-	return cmp.Or(
+	err := cmp.Or(
 		checkAddress("listen", s.Listen), checkAddress("admin_listen", s.AdminListen),
-		s.Labels.check(), s.Limits.check(), s.completeForges(), s.completeAgent(),
+		s.Database.complete(s), s.Labels.check(), s.Limits.check(), s.completeForges(),
 	)
+	if err != nil || s.Role == Receive { // it runs no agent, and so needs no model's key
+		return err
+	}
+	return s.completeAgent()
 }
 
 // resolve takes a relative path from the settings file's folder, and ~/ from the user's home.
@@ -97,7 +107,22 @@ func (s *Server) completeForge(name string, f *Forge) error {
 			return fmt.Errorf("repositories: %q is not of the form owner/name", repo)
 		}
 	}
-	return cmp.Or(checkURL("url", f.URL), s.completeLogin(f), f.WebhookSecret.load("webhook_secret", s))
+	return cmp.Or(f.checkRenamed(), checkURL("url", f.URL), s.completeLogin(f), f.WebhookSecret.load("webhook_secret", s))
+}
+
+func (f Forge) checkRenamed() error {
+	listed := func(name string) bool {
+		return slices.ContainsFunc(f.Repositories, func(repo string) bool { return strings.EqualFold(repo, name) })
+	}
+	seen := map[string]bool{}
+	for _, first := range slices.Sorted(maps.Keys(f.Renamed)) {
+		present := strings.ToLower(f.Renamed[first])
+		if !validRepository.MatchString(first) || listed(first) || !listed(present) || seen[present] {
+			return fmt.Errorf("renamed: %q must be a repository's first name, and lead to the one that it has in repositories", first)
+		}
+		seen[present] = true
+	}
+	return nil
 }
 
 func (s *Server) completeLogin(f *Forge) error {

@@ -10,9 +10,7 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -44,14 +42,14 @@ type Repository struct {
 	mirror *git.Mirror
 
 	restoring sync.Mutex
-	restored  map[run.ID]bool
+	restored  map[run.ID]*restored
 }
 
 // Repository returns the pipeline's handle on a repository. There must be only one for each.
 func (p *Pipeline) Repository(key run.RepoKey, repo forge.Repo) *Repository {
-	dir := filepath.Join(p.Settings.WorkDir(), "repositories", string(key))
+	dir := filepath.Join(p.repositoriesDir(), string(key))
 	return &Repository{
-		Repo: repo, Pipeline: p, Key: key, dir: dir, mirror: git.NewMirror(filepath.Join(dir, "mirror")), restored: map[run.ID]bool{},
+		Repo: repo, Pipeline: p, Key: key, dir: dir, mirror: git.NewMirror(filepath.Join(dir, "mirror")), restored: map[run.ID]*restored{},
 	}
 }
 
@@ -61,50 +59,6 @@ func (r *Repository) fetch(ctx context.Context) (map[string]git.ID, error) {
 		return nil, err
 	}
 	return r.mirror.Fetch(ctx, remote)
-}
-
-func (r *Repository) runDir(id run.ID) string { return filepath.Join(r.dir, "runs", string(id)) }
-
-// commits returns the repository that holds a run's commits. It is only a
-// cache, so what it lacks is first brought back from the forge and the store.
-func (r *Repository) commits(ctx context.Context, id run.ID) (*git.Repo, error) {
-	r.restoring.Lock()
-	defer r.restoring.Unlock()
-	if _, err := os.Stat(r.runDir(id)); err != nil {
-		delete(r.restored, id)
-	}
-	repo, err := r.mirror.Borrow(ctx, r.runDir(id))
-	if err != nil || r.restored[id] {
-		return repo, err
-	}
-	tips, err := r.Store.BundleTips(ctx, id)
-	if err == nil && len(tips) > 0 {
-		_, err = r.fetch(ctx)
-	}
-	for _, tip := range tips {
-		if err != nil || repo.Has(ctx, tip) {
-			continue
-		}
-		var bundle []byte
-		if bundle, err = r.Store.Bundle(ctx, id, tip); err == nil && len(bundle) > 0 {
-			_, err = repo.Unbundle(ctx, bundle)
-		}
-	}
-	r.restored[id] = err == nil
-	return repo, err
-}
-
-// keep stores a commit, with as much of its history as the trunk lacks.
-func (r *Repository) keep(ctx context.Context, of *run.Run, commit git.ID) error {
-	repo, err := r.commits(ctx, of.ID)
-	if err != nil {
-		return err
-	}
-	bundle, err := repo.Bundle(ctx, commit, of.Stack.TrunkTip)
-	if err != nil {
-		return err
-	}
-	return r.Store.KeepBundle(ctx, of.ID, commit, bundle)
 }
 
 // signature is the bot's own, now.
@@ -121,28 +75,3 @@ func (r *Repository) commit(ctx context.Context, repo *git.Repo, tree, parent gi
 	}
 	return repo.Write(ctx, git.Commit{Tree: tree, Parents: []git.ID{parent}, Author: bot, Committer: bot, Message: message})
 }
-
-// errorTries is how often work that ends in an error is tried before a person is called.
-const errorTries = 3
-
-// passing returns the error with which the work should be tried again, or nil if a person is needed.
-func (r *Repository) passing(ctx context.Context, lease store.Lease, err error) error {
-	if _, fromGit := errors.AsType[*git.Error](err); fromGit {
-		// git cannot say that the forge is down, but the forge's API can.
-		if _, asked := r.Describe(ctx); errors.Is(asked, forge.ErrUnavailable) {
-			return asked
-		}
-	}
-	if ctx.Err() != nil || errors.Is(err, forge.ErrUnavailable) || errors.Is(err, store.ErrLeaseLost) {
-		return err
-	}
-	if _, final := errors.AsType[fault](err); final || lease.Failures+1 >= errorTries {
-		return nil
-	}
-	return err
-}
-
-// fault is an error that trying again will not mend.
-type fault struct{ error }
-
-func (f fault) Unwrap() error { return f.error }

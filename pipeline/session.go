@@ -136,10 +136,14 @@ func (s *Session) save(ctx context.Context) error {
 			return err
 		}
 		for _, commit := range namedCommits(s.Run) {
-			if !slices.Contains(kept, commit) {
-				if err := s.keep(ctx, s.Run, commit); err != nil {
-					return err
-				}
+			if slices.Contains(kept, commit) {
+				continue
+			}
+			if _, err := s.commits(ctx, s.Run.ID); err != nil { // another server may have fetched it
+				return err
+			}
+			if err := s.keep(ctx, s.Run, commit); err != nil {
+				return err
 			}
 		}
 	}
@@ -162,7 +166,7 @@ func namedCommits(r *run.Run) []git.ID {
 		}
 	}
 	for _, l := range r.Stack.Open() {
-		commits = append(commits, l.Published.Head, l.Proposed.Head)
+		commits = append(commits, l.Remote, l.Published.Head, l.Proposed.Head)
 		for _, change := range l.Pending {
 			commits = append(commits, change.Commit)
 		}

@@ -12,6 +12,7 @@ CLAUDE_VERSION=2.1.358
 CODEX_VERSION=0.177.4
 GEMINI_VERSION=0.72.0
 OPENCODE_VERSION=1.19.5
+POSTGRES_VERSION=18
 GH_VERSION=2.102.0
 OPENAPI_VERSION=24.0.0
 WEBHOOK_EXAMPLES_VERSION=7.6.1
@@ -29,6 +30,12 @@ from_conda() { # PROGRAM PACKAGE
 	command -v micromamba >/dev/null &&
 		micromamba create --quiet --yes --prefix "$tools/$1" --override-channels --channel conda-forge "$2" >&2 &&
 		link "$1" "$tools/$1/bin/$1"
+}
+
+# Debian keeps the server off PATH, in a folder for each version.
+from_debian_postgres() {
+	found=$(ls /usr/lib/postgresql/*/bin/postgres 2>/dev/null | tail -n 1)
+	[ -n "$found" ] && link postgres "$found"
 }
 
 download() { # URL FILE
@@ -83,6 +90,7 @@ fetch() {
 	case $1 in
 	gitea) from_path gitea || from_conda gitea "gitea=$GITEA_VERSION" || from_gitea_release ;;
 	bwrap) from_path bwrap || from_conda bwrap bubblewrap ;;
+	postgres) from_debian_postgres || from_conda postgres "postgresql=$POSTGRES_VERSION" ;;
 	claude) from_npm claude "@anthropic-ai/claude-code@$CLAUDE_VERSION" ;;
 	codex) from_npm codex "@openai/codex@$CODEX_VERSION" ;;
 	gemini) from_npm gemini "@google/gemini-cli@$GEMINI_VERSION" ;;
@@ -105,6 +113,7 @@ advice() {
 	case $1 in
 	gitea) echo "micromamba install -c conda-forge gitea, or brew install gitea" ;;
 	bwrap) echo "sudo apt-get install bubblewrap, or sudo dnf install bubblewrap" ;;
+	postgres) echo "sudo apt-get install postgresql" ;;
 	claude | codex | gemini | opencode | github-description) echo "sudo apt-get install npm, then run make again" ;;
 	rg) echo "sudo apt-get install ripgrep, or brew install ripgrep" ;;
 	gh) echo "micromamba install -c conda-forge gh, or brew install gh" ;;

@@ -21,6 +21,7 @@ import (
 	"wavestack/forge/gitea"
 	"wavestack/forge/github"
 	"wavestack/internal/git"
+	"wavestack/internal/lockfile"
 	"wavestack/internal/sandbox"
 	"wavestack/pipeline"
 	"wavestack/pipeline/agent"
@@ -47,25 +48,50 @@ func newServeCommand() *cobra.Command {
 	return cmd
 }
 
-// serve runs the bot until ctx is done. All that can be wrong with the set-up is found before it takes any work.
+// windDown is how long the bot may take, after its grace, to stop its agents and hand back their leases.
+const windDown = 3 * time.Second
+
+// serve runs the bot until ctx is done, and then for a limited time, whatever hangs.
 func serve(ctx context.Context, file string, log *slog.Logger) error {
 	settings, err := config.Load(file)
 	if err != nil {
 		return err
 	}
-	p := &pipeline.Pipeline{Settings: settings, Log: log}
-	if p.Agents, err = agent.NewAll(settings.Agents); err != nil {
+	stopped := make(chan error, 1)
+	go func() { stopped <- runServer(ctx, &pipeline.Pipeline{Settings: settings, Log: log}) }()
+	select {
+	case err := <-stopped:
+		if ctx.Err() != nil {
+			return nil
+		}
 		return err
+	case <-ctx.Done():
 	}
-	if err := git.Check(ctx); err != nil {
-		return err
+	log.Info("stopping", "grace", settings.ShutdownGrace)
+	select {
+	case <-stopped:
+	case <-time.After(settings.ShutdownGrace + windDown):
+		log.Warn("some work did not stop in time, and will be done again")
 	}
-	if p.Store, err = store.Open(ctx, settings.Database, settings.Workers, log); err != nil {
+	return nil
+}
+
+// runServer finds all that can be wrong with the set-up before it takes any work.
+func runServer(ctx context.Context, p *pipeline.Pipeline) (err error) {
+	settings := p.Settings
+	if p.Store, err = store.Open(ctx, settings.Database, p.Log); err != nil {
 		return err
 	}
 	defer p.Store.Close()
-	if p.Sandbox, err = newSandbox(ctx, settings, log); err != nil {
-		return err
+	if settings.Role != config.Receive {
+		lock, err := lockfile.Take(filepath.Join(settings.DataDir, "work.lock"))
+		if err != nil {
+			return fmt.Errorf("data_dir %s: %w", settings.DataDir, err)
+		}
+		defer lock.Close()
+		if err := equip(ctx, p); err != nil {
+			return err
+		}
 	}
 	forges := map[string]forge.Forge{}
 	for name, f := range settings.Forges {
@@ -77,25 +103,44 @@ func serve(ctx context.Context, file string, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
+	return playRole(ctx, b)
+}
 
-	hooks, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen)
-	if err != nil {
-		return fmt.Errorf("%w: set another address in listen", err)
+// equip sets up what only a server that works needs.
+func equip(ctx context.Context, p *pipeline.Pipeline) (err error) {
+	if p.Agents, err = agent.NewAll(p.Settings.Agents); err != nil {
+		return err
 	}
-	defer hooks.Close()
+	if err := git.Check(ctx); err != nil {
+		return err
+	}
+	p.Sandbox, err = newSandbox(ctx, p.Settings, p.Log)
+	return err
+}
+
+func playRole(ctx context.Context, b *bot.Bot) error {
+	settings := b.Settings
 	admin, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.AdminListen)
 	if err != nil {
 		return fmt.Errorf("%w: set another address in admin_listen", err)
 	}
-	log.Info("serving", "webhooks", "http://"+hooks.Addr().String()+"/hooks/", "admin", "http://"+admin.Addr().String())
-	group, work := errgroup.WithContext(ctx)
-	group.Go(func() error { return serveHTTP(work, hooks, b.Webhooks()) })
-	group.Go(func() error { return serveHTTP(work, admin, web.Handler(p.Store.Ping)) })
-	group.Go(func() error { return b.Run(work) })
-	if err := group.Wait(); ctx.Err() == nil {
-		return err
+	defer admin.Close()
+	details := []any{"role", settings.Role, "database", settings.Database.String(), "admin", "http://" + admin.Addr().String()}
+	group, ctx := errgroup.WithContext(ctx)
+	if settings.Role != config.Work {
+		hooks, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen)
+		if err != nil {
+			return fmt.Errorf("%w: set another address in listen", err)
+		}
+		details = append(details, "webhooks", "http://"+hooks.Addr().String()+"/hooks/")
+		group.Go(func() error { return serveHTTP(ctx, hooks, b.Webhooks()) })
 	}
-	return nil
+	b.Log.Info("serving", details...)
+	group.Go(func() error { return serveHTTP(ctx, admin, web.Handler(b.Store.Ping)) })
+	if settings.Role != config.Receive {
+		group.Go(func() error { return b.Run(ctx) })
+	}
+	return group.Wait()
 }
 
 func newForge(f config.Forge) (forge.Forge, error) {

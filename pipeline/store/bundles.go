@@ -3,15 +3,18 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 
 	"wavestack/internal/git"
 	"wavestack/pipeline/run"
 )
 
-// KeepBundle stores the history of an unpublished commit.
+// KeepBundle stores the history of an unpublished commit. It needs no lease, since a commit never changes.
 func (s *Store) KeepBundle(ctx context.Context, id run.ID, tip git.ID, bundle []byte) error {
-	_, err := s.db.ExecContext(ctx, `INSERT INTO bundles (run, tip, bundle) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id, tip, bundle)
-	return err
+	return s.patiently(ctx, func() error {
+		_, err := s.db.ExecContext(ctx, `INSERT INTO bundles (run, tip, bundle) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, id, tip, bundle)
+		return err
+	})
 }
 
 // BundleTips lists the commits that are stored for a run, oldest first.
@@ -25,4 +28,12 @@ func (s *Store) Bundle(ctx context.Context, id run.ID, tip git.ID) ([]byte, erro
 	var bundle []byte
 	err := s.db.QueryRowContext(ctx, `SELECT bundle FROM bundles WHERE run = $1 AND tip = $2`, id, tip).Scan(&bundle)
 	return bundle, err
+}
+
+// TrunkTip returns the commit of the trunk that a run was last saved with, if any.
+func (s *Store) TrunkTip(ctx context.Context, id run.ID) (tip git.ID, err error) {
+	if err = s.db.QueryRowContext(ctx, `SELECT trunk_tip FROM runs WHERE id = $1`, id).Scan(&tip); errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return tip, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"time"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -26,9 +25,6 @@ func CommitSubject(id git.ID) Subject { return Subject("commit " + id) }
 // EverySweep is watched by the threads that are read at each sweep, changed or not.
 const EverySweep Subject = "sweep"
 
-// deliveriesKept is how long a webhook's body is stored.
-const deliveriesKept = 7 * 24 * time.Hour
-
 // Deliver stores a webhook, and has the threads that it concerns read.
 func (s *Store) Deliver(ctx context.Context, repo run.RepoKey, hint forge.Hint, body []byte) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
@@ -37,8 +33,8 @@ func (s *Store) Deliver(ctx context.Context, repo run.RepoKey, hint forge.Hint, 
 			comment = *hint.NewComment
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO deliveries (repository, delivery, event, received_at, body, comment, comment_body)
-			VALUES ($1, $2, $3, $4, $5, NULLIF($6, 0), $7)`,
-			repo, hint.Delivery, hint.Event, time.Now().UnixMilli(), body, comment.ID, comment.Body)
+			VALUES ($1, $2, $3, `+now+`, $4, NULLIF(CAST($5 AS BIGINT), 0), $6)`,
+			repo, hint.Delivery, hint.Event, body, comment.ID, []byte(comment.Body))
 		switch {
 		case err != nil:
 			return err
@@ -55,12 +51,13 @@ func (s *Store) Deliver(ctx context.Context, repo run.RepoKey, hint forge.Hint, 
 
 // FirstWritten returns a comment as its webhook gave it, if one did.
 func (s *Store) FirstWritten(ctx context.Context, repo run.RepoKey, id forge.CommentID) (body string, known bool, err error) {
+	var text []byte
 	err = s.db.QueryRowContext(ctx, `SELECT comment_body FROM deliveries WHERE repository = $1 AND comment = $2 ORDER BY id LIMIT 1`,
-		repo, id).Scan(&body)
+		repo, id).Scan(&text)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", false, nil
 	}
-	return body, err == nil, err
+	return string(text), err == nil, err
 }
 
 // Watched reports whether any thread watches the subject.
@@ -69,45 +66,20 @@ func (s *Store) Watched(ctx context.Context, repo run.RepoKey, subject Subject) 
 	return watched, err
 }
 
-// Progress says how far back the bot looks in a repository.
-type Progress struct {
-	FirstSeen time.Time
-	// SweptTo is the time from which the next sweep reads.
-	SweptTo time.Time
-}
-
-// Register returns a repository's progress. One that is new starts at the time given.
-func (s *Store) Register(ctx context.Context, repo run.RepoKey, start time.Time) (Progress, error) {
-	var first, swept int64
-	err := s.db.QueryRowContext(ctx, `INSERT INTO repositories (repository, first_seen, swept_to) VALUES ($1, $2, $2)
-		ON CONFLICT (repository) DO UPDATE SET first_seen = repositories.first_seen
-		RETURNING first_seen, swept_to`, repo, start.UnixMilli()).Scan(&first, &swept)
-	return Progress{time.UnixMilli(first), time.UnixMilli(swept)}, err
-}
-
-// Sweep records how far a sweep has read, and has what it found read too.
-func (s *Store) Sweep(ctx context.Context, repo run.RepoKey, changed []forge.Number, to time.Time) error {
-	return s.transact(ctx, func(tx *sql.Tx) error {
-		for _, n := range changed {
-			if err := s.hintIssue(ctx, tx, repo, n); err != nil {
-				return err
-			}
-		}
-		_, moved := tx.ExecContext(ctx, `UPDATE repositories SET swept_to = $2 WHERE repository = $1`, repo, to.UnixMilli())
-		_, pruned := tx.ExecContext(ctx, `DELETE FROM deliveries WHERE received_at < $1`, time.Now().Add(-deliveriesKept).UnixMilli())
-		return errors.Join(moved, pruned, s.hintWatchers(ctx, tx, repo, EverySweep))
-	})
-}
-
 func (s *Store) hintIssue(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n forge.Number) error {
-	return errors.Join(s.hint(ctx, tx, repo, n), s.hintWatchers(ctx, tx, repo, IssueSubject(n)))
+	if err := s.hint(ctx, tx, repo, n); err != nil {
+		return err
+	}
+	return s.hintWatchers(ctx, tx, repo, IssueSubject(n))
 }
 
 func (s *Store) hintWatchers(ctx context.Context, tx *sql.Tx, repo run.RepoKey, subject Subject) error {
 	rows, err := tx.QueryContext(ctx, `SELECT number FROM watches WHERE repository = $1 AND subject = $2`, repo, subject)
 	watchers, err := collect(rows, err, func(rows *sql.Rows, n *forge.Number) error { return rows.Scan(n) })
 	for _, n := range watchers {
-		err = errors.Join(err, s.hint(ctx, tx, repo, n))
+		if err == nil {
+			err = s.hint(ctx, tx, repo, n)
+		}
 	}
 	return err
 }
@@ -118,5 +90,5 @@ func (s *Store) hint(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n forge.
 	if err != nil {
 		return err
 	}
-	return s.want(ctx, tx, job{Repo: repo, Number: n}, 1)
+	return s.want(ctx, tx, piece{Repo: repo, Number: n}, 1)
 }

@@ -1,114 +1,115 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
-	"log/slog"
-	"time"
+	"math"
+	"sync/atomic"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 
-	"wavestack/forge"
-	"wavestack/pipeline/run"
+	"wavestack/config"
 )
 
 // Threads have a queue of their own, so that a command is never behind an agent.
 const (
-	threadQueue   = "threads"
-	stepQueue     = "steps"
-	threadWorkers = 16
+	threadQueue = "threads"
+	stepQueue   = "steps"
 )
 
-// job points to a lease. It is only a wake-up: one that finds nothing to claim ends at once.
-type job struct {
-	Repo   run.RepoKey  `json:"repository"`
-	Number forge.Number `json:"number"`
-	Step   int64        `json:"step"`
-}
+// wakeUp is the River job. It names no work, so one that is lost or doubled does no harm.
+type wakeUp struct{}
 
-func (job) Kind() string { return "lease" }
+func (wakeUp) Kind() string { return "wake-up" }
 
-// Handlers do the work. An error has it tried again, later.
-type Handlers struct {
-	Thread, Step func(context.Context, Lease) error
-}
+func wakeUpIn(queue string) *river.InsertOpts { return &river.InsertOpts{Queue: queue, MaxAttempts: 1} }
 
-func (s *Store) newQueue(workers int) (*river.Client[*sql.Tx], error) {
-	kinds := river.NewWorkers()
-	river.AddWorker(kinds, river.WorkFunc(func(ctx context.Context, j *river.Job[job]) error { return s.work(ctx, j.Args) }))
-	const longest = 7 * 24 * time.Hour // steps have time limits of their own, and leases notice a crash
-	return river.NewClient(riversqlite.New(s.db), &river.Config{
-		Workers:              kinds,
-		Queues:               map[string]river.QueueConfig{threadQueue: {MaxWorkers: threadWorkers}, stepQueue: {MaxWorkers: workers}},
-		FetchCooldown:        time.Millisecond,
-		FetchPollInterval:    250 * time.Millisecond,
-		JobTimeout:           longest,
-		RescueStuckJobsAfter: longest,
-		Logger:               slog.New(slog.DiscardHandler),
-	})
-}
-
-// Work does what is wanted until ctx is done. Work that is cut short is done again after the next start.
-func (s *Store) Work(ctx context.Context, handlers Handlers) error {
-	s.handlers = handlers
-	// The lock on the database shows that every earlier holder is gone.
-	if err := s.requeue(ctx, 0, time.Now().Add(time.Hour)); err != nil {
+// want asks for a piece of work to be done.
+func (s *Store) want(ctx context.Context, tx *sql.Tx, p piece, priority int) error {
+	var first bool
+	err := tx.QueryRowContext(ctx, `INSERT INTO leases (repository, number, step, priority, queued_at) VALUES ($1, $2, $3, $4, `+now+`)
+		ON CONFLICT (repository, number, step) DO UPDATE SET wanted = leases.wanted + 1,
+			queued_at = CASE WHEN leases.wanted > leases.done THEN leases.queued_at ELSE excluded.queued_at END
+		RETURNING wanted = done + 1`, p.Repo, p.Number, p.Step, priority).Scan(&first)
+	if err != nil || !first { // whoever comes for the earlier wish will see the counter
 		return err
 	}
-	if err := s.queue.Start(ctx); err != nil {
-		return err
-	}
-	for tick := time.Tick(250 * time.Millisecond); ; {
-		select {
-		case <-s.queue.Stopped():
-			return nil
-		case now := <-tick:
-			if err := s.requeue(ctx, 1, now); err != nil && ctx.Err() == nil {
-				s.log.Error("requeue expired leases", "error", err)
-			}
-		}
-	}
-}
-
-// requeue opens the leases that have work to do and are closed until some time in a range.
-func (s *Store) requeue(ctx context.Context, from int64, to time.Time) error {
-	return s.transact(ctx, func(tx *sql.Tx) error {
-		type expired struct {
-			job
-			priority int
-		}
-		rows, err := tx.QueryContext(ctx, `UPDATE leases SET closed_until = 0
-			WHERE wanted > done AND closed_until BETWEEN $1 AND $2
-			RETURNING repository, number, step, priority`, from, to.UnixMilli())
-		leases, err := collect(rows, err, func(rows *sql.Rows, e *expired) error {
-			return rows.Scan(&e.Repo, &e.Number, &e.Step, &e.priority)
-		})
-		for _, e := range leases {
-			err = errors.Join(err, s.enqueue(ctx, tx, e.job, e.priority))
-		}
-		return err
-	})
-}
-
-// want asks for a lease's work to be done.
-func (s *Store) want(ctx context.Context, tx *sql.Tx, j job, priority int) error {
-	var open bool
-	err := tx.QueryRowContext(ctx, `INSERT INTO leases (repository, number, step, priority) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (repository, number, step) DO UPDATE SET wanted = leases.wanted + 1
-		RETURNING closed_until = 0`, j.Repo, j.Number, j.Step, priority).Scan(&open)
-	if err != nil || !open { // its holder, or requeue, will see the counter
-		return err
-	}
-	return s.enqueue(ctx, tx, j, priority)
-}
-
-func (s *Store) enqueue(ctx context.Context, tx *sql.Tx, j job, priority int) error {
-	queue := stepQueue
-	if j.Step == 0 {
-		queue = threadQueue
-	}
-	_, err := s.queue.InsertTx(ctx, tx, j, &river.InsertOpts{Queue: queue, Priority: priority})
+	_, err = s.jobs.InsertTx(ctx, tx, wakeUp{}, wakeUpIn(p.queue()))
 	return err
+}
+
+// queue is one server's part in one kind of work.
+type queue struct {
+	*Store
+	name    string
+	handle  func(context.Context, Lease) error
+	caps    config.Concurrency
+	workers int
+	busy    atomic.Int64
+}
+
+// nextInLine finds the most urgent work that the caps allow. Among equals it
+// favours the run, and then the repository, that has the least under way.
+const nextInLine = `
+	WITH queue AS (SELECT * FROM leases WHERE wanted > done AND (step > 0) = $1),
+	by_run AS (SELECT repository, number, count(*) AS in_run FROM queue WHERE held GROUP BY repository, number),
+	by_repository AS (SELECT repository, count(*) AS in_repository FROM queue WHERE held GROUP BY repository)
+	SELECT repository, number, step FROM queue LEFT JOIN by_run USING (repository, number) LEFT JOIN by_repository USING (repository)
+	WHERE closed_until = 0 AND (SELECT count(*) FROM queue WHERE held) < $2 AND coalesce(in_repository, 0) < $3 AND coalesce(in_run, 0) < $4
+	ORDER BY priority, coalesce(in_run, 0), coalesce(in_repository, 0), queued_at, step, number LIMIT 1`
+
+func (q *queue) lineUp() []any {
+	const noCap = math.MaxInt32
+	return []any{q.name == stepQueue, cmp.Or(q.caps.Overall, noCap), cmp.Or(q.caps.PerRepository, noCap), cmp.Or(q.caps.PerRun, noCap)}
+}
+
+// claim takes the lease that is next in line. It gives sql.ErrNoRows if there is none.
+func (q *queue) claim(ctx context.Context) (l Lease, err error) {
+	err = q.transactOnce(ctx, func(tx *sql.Tx) error {
+		if err := tx.QueryRowContext(ctx, nextInLine, q.lineUp()...).Scan(&l.Repo, &l.Number, &l.Step); err != nil {
+			return err
+		}
+		return tx.QueryRowContext(ctx, `UPDATE leases SET held = TRUE, epoch = epoch + 1, closed_until = `+now+` + $4
+			WHERE `+thisLease+` RETURNING epoch, wanted, failures, outages`,
+			l.Repo, l.Number, l.Step, leaseTime.Milliseconds()).Scan(&l.epoch, &l.wanted, &l.Failures, &l.outages)
+	})
+	return l, err
+}
+
+// nudge wakes a server if there is work that could start.
+func (q *queue) nudge(ctx context.Context) error {
+	var p piece
+	err := q.db.QueryRowContext(ctx, nextInLine, q.lineUp()...).Scan(&p.Repo, &p.Number, &p.Step)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	if err == nil {
+		_, err = q.jobs.Insert(ctx, wakeUp{}, wakeUpIn(q.name))
+	}
+	return err
+}
+
+// work answers a wake-up. What it leaves undone by an error is found by tend.
+func (q *queue) work(ctx context.Context) error {
+	q.busy.Add(1)
+	defer q.busy.Add(-1)
+	l, err := q.claim(ctx)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	err = q.hold(ctx, l, q.handle)
+	if ctx.Err() != nil {
+		return q.handBack(context.WithoutCancel(ctx), l)
+	}
+	if err != nil && !errors.Is(err, ErrLeaseLost) {
+		q.log.Warn("will try again", "issue", l.Thread().String(), "error", err)
+	}
+	if err := q.release(ctx, l, err); err != nil && !errors.Is(err, ErrLeaseLost) {
+		return err
+	}
+	return q.nudge(ctx) // a cap may have held back other work
 }

@@ -37,35 +37,38 @@ func (s *Store) Load(ctx context.Context, l Lease) (*State, error) {
 // Save writes the state. At the same moment it starts the steps that the run
 // lists as running and stops its others, and replaces what the thread watches.
 func (s *Store) Save(ctx context.Context, l Lease, state *State, watched []Subject) error {
-	var dropped []int64
 	err := s.asHolder(ctx, l, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE threads SET state = $3, hints_read = $4 WHERE repository = $1 AND number = $2`,
 			l.Repo, l.Number, asJSON(&state.Thread), state.HintsRead)
 		if err != nil || state.Run == nil {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, `INSERT INTO runs (id, repository, number, ordinal, state) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (id) DO UPDATE SET state = excluded.state`, state.Run.ID, l.Repo, l.Number, state.Run.Ordinal, asJSON(state.Run))
-		if err != nil {
+		if err := saveRun(ctx, tx, l, state.Run); err != nil {
 			return err
 		}
-		if dropped, err = s.matchSteps(ctx, tx, l, state); err != nil {
+		if err := s.matchSteps(ctx, tx, l, state); err != nil {
 			return err
 		}
 		return watch(ctx, tx, l, watched)
 	})
+	if err == nil {
+		state.Taken = nil
+	}
+	return err
+}
+
+func saveRun(ctx context.Context, tx *sql.Tx, l Lease, r *run.Run) error {
+	ended := sql.NullInt64{Int64: r.Ended.UnixMilli(), Valid: !r.Live() && !r.Stopped()}
+	_, err := tx.ExecContext(ctx, `INSERT INTO runs (id, repository, number, ordinal, state, trunk_tip, ended_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
+		ON CONFLICT (id) DO UPDATE SET state = excluded.state, trunk_tip = excluded.trunk_tip, ended_at = excluded.ended_at`,
+		r.ID, l.Repo, l.Number, r.Ordinal, asJSON(r), r.Stack.TrunkTip, ended)
 	if err != nil {
 		return err
 	}
-	state.Taken = nil
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, id := range dropped {
-		if stop := s.stops[id]; stop != nil {
-			stop(ErrLeaseLost)
-		}
-	}
-	return nil
+	// A new label also moves the steps that are waiting already.
+	_, err = tx.ExecContext(ctx, `UPDATE leases SET priority = $3 WHERE repository = $1 AND number = $2 AND step > 0 AND priority <> $3`,
+		l.Repo, l.Number, r.Priority)
+	return err
 }
 
 func watch(ctx context.Context, tx *sql.Tx, l Lease, subjects []Subject) error {

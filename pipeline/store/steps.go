@@ -14,49 +14,50 @@ type stepRow struct {
 	key run.Digest
 }
 
-// matchSteps makes the steps in hand those that the run lists, and returns the ones that it dropped.
-func (s *Store) matchSteps(ctx context.Context, tx *sql.Tx, l Lease, state *State) (dropped []int64, err error) {
+// matchSteps makes the steps in hand those that the run lists. The holder of any other learns of it at its next heartbeat.
+func (s *Store) matchSteps(ctx context.Context, tx *sql.Tx, l Lease, state *State) error {
 	r := state.Run
 	for _, id := range state.Taken {
 		if _, err := tx.ExecContext(ctx, `UPDATE steps SET status = 'taken' WHERE id = $1`, id); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	rows, err := tx.QueryContext(ctx, `SELECT id, key FROM steps WHERE run = $1 AND status IN ('wanted', 'finished')`, r.ID)
 	inHand, err := collect(rows, err, func(rows *sql.Rows, row *stepRow) error { return rows.Scan(&row.id, &row.key) })
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, row := range inHand {
 		if slices.ContainsFunc(r.Running, func(step run.Step) bool { return step.Key() == row.key }) {
 			continue
 		}
-		_, marked := tx.ExecContext(ctx, `UPDATE steps SET status = 'dropped' WHERE id = $1`, row.id)
-		if err := errors.Join(marked, endLease(ctx, tx, job{l.Repo, l.Number, row.id})); err != nil {
-			return nil, err
+		if _, err := tx.ExecContext(ctx, `UPDATE steps SET status = 'dropped' WHERE id = $1`, row.id); err != nil {
+			return err
 		}
-		dropped = append(dropped, row.id)
+		if err := endLease(ctx, tx, piece{l.Repo, l.Number, row.id}); err != nil {
+			return err
+		}
 	}
 	for _, step := range r.Running {
 		key := step.Key()
 		if slices.ContainsFunc(inHand, func(row stepRow) bool { return row.key == key }) {
 			continue
 		}
-		j := l.job
+		p := l.piece
 		err := tx.QueryRowContext(ctx, `INSERT INTO steps (run, key, step, status) VALUES ($1, $2, $3, 'wanted') RETURNING id`,
-			r.ID, key, asJSON(&step)).Scan(&j.Step)
+			r.ID, key, asJSON(&step)).Scan(&p.Step)
 		if err == nil {
-			err = s.want(ctx, tx, j, r.Priority)
+			err = s.want(ctx, tx, p, r.Priority)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return dropped, nil
+	return nil
 }
 
-func endLease(ctx context.Context, tx *sql.Tx, j job) error {
-	_, err := tx.ExecContext(ctx, `DELETE FROM leases WHERE `+thisLease, j.Repo, j.Number, j.Step)
+func endLease(ctx context.Context, tx *sql.Tx, p piece) error {
+	_, err := tx.ExecContext(ctx, `DELETE FROM leases WHERE `+thisLease, p.Repo, p.Number, p.Step)
 	return err
 }
 
@@ -75,8 +76,10 @@ func (s *Store) Step(ctx context.Context, l Lease) (run.Step, *run.Run, error) {
 // KeepBrief stores what an agent is about to be told, and returns how many briefs the step has had.
 func (s *Store) KeepBrief(ctx context.Context, l Lease, brief string) (count int, err error) {
 	err = s.asHolder(ctx, l, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `INSERT INTO briefs (step, brief) VALUES ($1, $2)`, l.Step, brief)
-		return errors.Join(err, tx.QueryRowContext(ctx, `SELECT count(*) FROM briefs WHERE step = $1`, l.Step).Scan(&count))
+		if _, err := tx.ExecContext(ctx, `INSERT INTO briefs (step, brief) VALUES ($1, $2)`, l.Step, []byte(brief)); err != nil {
+			return err
+		}
+		return tx.QueryRowContext(ctx, `SELECT count(*) FROM briefs WHERE step = $1`, l.Step).Scan(&count)
 	})
 	return count, err
 }
@@ -84,8 +87,13 @@ func (s *Store) KeepBrief(ctx context.Context, l Lease, brief string) (count int
 // Finish stores a step's outcome, and has its thread take it in.
 func (s *Store) Finish(ctx context.Context, l Lease, outcome run.Outcome) error {
 	return s.asHolder(ctx, l, func(tx *sql.Tx) error {
-		_, err := tx.ExecContext(ctx, `UPDATE steps SET status = 'finished', outcome = $2 WHERE id = $1`, l.Step, asJSON(&outcome))
-		return errors.Join(err, endLease(ctx, tx, l.job), s.want(ctx, tx, job{Repo: l.Repo, Number: l.Number}, 1))
+		if _, err := tx.ExecContext(ctx, `UPDATE steps SET status = 'finished', outcome = $2 WHERE id = $1`, l.Step, asJSON(&outcome)); err != nil {
+			return err
+		}
+		if err := endLease(ctx, tx, l.piece); err != nil {
+			return err
+		}
+		return s.want(ctx, tx, piece{Repo: l.Repo, Number: l.Number}, 1)
 	})
 }
 

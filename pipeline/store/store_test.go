@@ -7,132 +7,33 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
+	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/internal/git"
 	"wavestack/pipeline/run"
 )
 
-const repo run.RepoKey = "gitea/o/r"
-
-var quiet = slog.New(slog.DiscardHandler)
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func openAt(t *testing.T, file string) *Store {
-	t.Helper()
-	s, err := Open(t.Context(), file, 2, quiet)
-	must(t, err)
-	t.Cleanup(func() { _ = s.Close() }) // some tests have closed it already
-	return s
-}
-
-func newFile(t *testing.T) string { return filepath.Join(t.TempDir(), "data", "wavestack.db") }
-
-// claim is a handler's call. It lasts until the test ends it, or its context is done.
-type claim struct {
-	Lease
-	ctx context.Context
-	end chan error
-}
-
-// server is a store at work, whose claims the test takes one by one.
-type server struct {
-	*Store
-	t              *testing.T
-	threads, steps chan claim
-	stop           func()
-}
-
-func serve(t *testing.T, s *Store) *server {
-	t.Helper()
-	v := &server{Store: s, t: t, threads: make(chan claim, 100), steps: make(chan claim, 100)}
-	handOver := func(claims chan claim) func(context.Context, Lease) error {
-		return func(ctx context.Context, l Lease) error {
-			c := claim{l, ctx, make(chan error, 1)}
-			claims <- c
-			select {
-			case err := <-c.end:
-				return err
-			case <-ctx.Done():
-				return context.Cause(ctx)
-			}
-		}
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	var working sync.WaitGroup
-	working.Go(func() {
-		if err := s.Work(ctx, Handlers{Thread: handOver(v.threads), Step: handOver(v.steps)}); err != nil {
-			t.Error(err)
-		}
-	})
-	v.stop = func() { cancel(); working.Wait() }
-	t.Cleanup(v.stop)
-	return v
-}
-
-func next[T any](t *testing.T, from <-chan T) T {
-	t.Helper()
-	select {
-	case value := <-from:
-		return value
-	case <-time.After(time.Minute):
-		t.Fatal("it never happened")
-		panic("unreachable")
-	}
-}
-
-func hint(t *testing.T, s *Store, h forge.Hint) {
-	t.Helper()
-	must(t, s.Deliver(t.Context(), repo, h, []byte("{}")))
-}
-
-// thread has issue 1 read, and returns the claim on it.
-func (v *server) thread() claim {
-	v.t.Helper()
-	hint(v.t, v.Store, forge.Hint{Number: 1})
-	return next(v.t, v.threads)
-}
-
-func running(steps ...run.Step) *State {
-	return &State{Run: &run.Run{ID: "run", Ordinal: 1, Priority: 3, Running: steps}}
-}
-
-var task = run.Step{Call: run.Call{Stage: "task"}, Subject: "001", Round: 1}
-
 func TestASecondUserOfADatabaseIsRefusedUntilTheFirstHasGone(t *testing.T) {
 	file := newFile(t)
 	first := openAt(t, file)
-	if _, err := Open(t.Context(), file, 1, quiet); err == nil || !strings.Contains(err.Error(), "another wavestack is using it") {
-		t.Fatalf("got %v", err)
+	link := config.Database{File: filepath.Join(t.TempDir(), "link.db")}
+	must(t, os.Symlink(file.File, link.File))
+	for _, db := range []config.Database{file, link} {
+		if _, err := Open(t.Context(), db, quiet); err == nil || !strings.Contains(err.Error(), "another wavestack is using it") {
+			t.Fatalf("%s gave %v", db, err)
+		}
 	}
 	must(t, first.Close())
 	must(t, openAt(t, file).Ping(t.Context()))
 }
 
-func TestANewerFormatIsRefused(t *testing.T) {
-	file := newFile(t)
-	s := openAt(t, file)
-	_, err := s.db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
-	must(t, err)
-	must(t, s.Close())
-	if _, err := Open(t.Context(), file, 1, quiet); err == nil || !strings.Contains(err.Error(), "format 9999, from a newer wavestack") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestAFileThatIsNoDatabaseIsNamedAndLeftAlone(t *testing.T) {
 	file, content := filepath.Join(t.TempDir(), "notes.txt"), strings.Repeat("my notes\n", 100)
 	must(t, os.WriteFile(file, []byte(content), 0o600))
-	_, err := Open(t.Context(), file, 1, quiet)
+	_, err := Open(t.Context(), config.Database{File: file}, quiet)
 	if after, _ := os.ReadFile(file); err == nil || !strings.Contains(err.Error(), file) || string(after) != content {
 		t.Errorf("got %v, and the file has %d bytes", err, len(after))
 	}
@@ -142,7 +43,7 @@ func TestTheDatabaseIsAtItsPathAndPrivate(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	for _, file := range []string{dir + "/a b?mode=ro#é%41&'/x?.db", "c:relative.db", "/" + dir + "/slashes.db"} {
-		must(t, openAt(t, file).Close())
+		must(t, openAt(t, config.Database{File: file}).Close())
 		if info, err := os.Stat(file); err != nil || info.Size() == 0 || info.Mode().Perm() != 0o600 {
 			t.Errorf("%q is %+v, %v", file, info, err)
 		}
@@ -150,15 +51,102 @@ func TestTheDatabaseIsAtItsPathAndPrivate(t *testing.T) {
 }
 
 func TestABundleIsKeptOnceAndInOrder(t *testing.T) {
-	s, ctx := openAt(t, newFile(t)), t.Context()
-	must(t, s.KeepBundle(ctx, "run", "b", []byte("\x00\xff")))
-	must(t, s.KeepBundle(ctx, "run", "a", nil))
-	must(t, s.KeepBundle(ctx, "run", "b", []byte("later")))
-	must(t, s.KeepBundle(ctx, "other", "c", nil))
-	tips, err := s.BundleTips(ctx, "run")
+	onBoth(t, func(t *testing.T, db config.Database) {
+		s, ctx := openAt(t, db), t.Context()
+		must(t, s.KeepBundle(ctx, "run", "b", []byte("\x00\xff")))
+		must(t, s.KeepBundle(ctx, "run", "a", nil))
+		must(t, s.KeepBundle(ctx, "run", "b", []byte("later")))
+		must(t, s.KeepBundle(ctx, "other", "c", nil))
+		tips, err := s.BundleTips(ctx, "run")
+		must(t, err)
+		bundle, err := s.Bundle(ctx, "run", "b")
+		if err != nil || !slices.Equal(tips, []git.ID{"b", "a"}) || string(bundle) != "\x00\xff" {
+			t.Errorf("got %v, %q, %v", tips, bundle, err)
+		}
+	})
+}
+
+func TestANewerFormatIsRefusedAndStopsAServerThatIsRunning(t *testing.T) {
+	onBoth(t, func(t *testing.T, db config.Database) {
+		s, ctx := openAt(t, db), t.Context()
+		execute(t, s, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
+		errs := map[string]error{"Deliver": s.Deliver(ctx, repo, forge.Hint{}, []byte("{}")), "Work": s.Work(ctx, Worker{Slots: 1})}
+		must(t, s.Close())
+		_, errs["Open"] = Open(ctx, db, quiet)
+		for what, err := range errs {
+			if err == nil || !strings.Contains(err.Error(), "format 9999, from a newer wavestack") {
+				t.Errorf("%s gave %v", what, err)
+			}
+		}
+	})
+}
+
+func TestPruningKeepsWhatIsRecentWhatCanGoOnAndTheEvidence(t *testing.T) {
+	onBoth(t, func(t *testing.T, db config.Database) {
+		v, ctx := serve(t, openAt(t, db)), t.Context()
+		thread, longAgo := v.thread(), time.Now().Add(-2*time.Hour)
+		must(t, v.Save(ctx, thread.Lease, running(task), nil))
+		_, err := v.KeepBrief(ctx, next(t, v.steps).Lease, "evidence")
+		must(t, err)
+		for i, r := range []*run.Run{
+			{ID: "run", Ending: run.Shipped, Ended: longAgo},
+			{ID: "recent", Ending: run.Shipped, Ended: time.Now()},
+			{ID: "stopped", Ending: run.Abandoned, Ended: longAgo, Waves: []*run.Wave{{}}},
+			{ID: "live"},
+		} {
+			r.Ordinal = i + 1
+			must(t, v.Save(ctx, thread.Lease, &State{Run: r}, nil))
+			must(t, v.KeepBundle(ctx, r.ID, "tip", nil))
+		}
+		execute(t, v.Store, `UPDATE deliveries SET received_at = $1`, longAgo.UnixMilli())
+		hint(t, v.Store, forge.Hint{})
+
+		must(t, v.Prune(ctx, time.Hour))
+		for rows, want := range map[string]int{"deliveries": 1, "bundles": 3, "bundles WHERE run = 'run'": 0, "runs": 4, "briefs": 1} {
+			if got := count(t, v.Store, rows); got != want {
+				t.Errorf("%s: %d rows are left, want %d", rows, got, want)
+			}
+		}
+	})
+}
+
+func TestAFullDiskHoldsAnOutcomeUntilThereIsRoom(t *testing.T) {
+	t.Parallel()
+	log, waiting := logUntil(t, "waiting for the database")
+	s, err := Open(t.Context(), newFile(t), log)
 	must(t, err)
-	bundle, err := s.Bundle(ctx, "run", "b")
-	if err != nil || !slices.Equal(tips, []git.ID{"b", "a"}) || string(bundle) != "\x00\xff" {
-		t.Errorf("got %v, %q, %v", tips, bundle, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+	v := serve(t, s)
+	must(t, v.Save(t.Context(), v.thread().Lease, running(task), nil))
+	worker := next(t, v.steps)
+
+	execute(t, s, `PRAGMA max_page_count = 1`) // SQLite takes it as the present size
+	finished := make(chan error)
+	go func() {
+		finished <- s.Finish(worker.ctx, worker.Lease, run.Outcome{Document: strings.Repeat("x", 1<<20)})
+	}()
+	select {
+	case <-waiting:
+	case err := <-finished:
+		t.Fatalf("Finish did not wait, and gave %v", err)
 	}
+	execute(t, s, `PRAGMA max_page_count = 1000000`)
+	must(t, next(t, finished))
+	if got := count(t, s, `steps WHERE status = 'finished'`); got != 1 {
+		t.Errorf("%d steps are finished", got)
+	}
+}
+
+type watcher func(line string)
+
+func (w watcher) Write(line []byte) (int, error) { w(string(line)); return len(line), nil }
+
+// logUntil returns a log, and a channel that closes once it holds the text.
+func logUntil(t *testing.T, text string) (*slog.Logger, <-chan struct{}) {
+	ctx, found := context.WithCancel(t.Context())
+	return slog.New(slog.NewTextHandler(watcher(func(line string) {
+		if strings.Contains(line, text) {
+			found()
+		}
+	}), nil)), ctx.Done()
 }

@@ -1,14 +1,30 @@
--- +goose Up
 -- Times are milliseconds since 1970. A state, step or outcome is JSON, in the shape of its type in pipeline/run.
+-- This is SQLite's dialect, and postgres.go lists the few phrases that are replaced for PostgreSQL.
+
+-- Servers disagree about the time, so they all ask the database.
+CREATE VIEW clock AS SELECT CAST(unixepoch('subsec') * 1000 AS BIGINT) AS now;
 
 CREATE TABLE repositories (
     repository TEXT PRIMARY KEY,
     first_seen BIGINT NOT NULL,
-    swept_to   BIGINT NOT NULL
+    -- The next sweep reads from swept_to, by the forge's clock. The last began at swept_at.
+    swept_to   BIGINT NOT NULL,
+    swept_at   BIGINT NOT NULL DEFAULT 0
+);
+
+-- The changes that sweeps have found, for as long as they list them again.
+CREATE TABLE sightings (
+    repository TEXT NOT NULL,
+    number     BIGINT NOT NULL,
+    updated    BIGINT NOT NULL,
+    seen_at    BIGINT NOT NULL,
+    -- Set once the issue has been read after the second of its change was over.
+    settled    BOOLEAN NOT NULL,
+    PRIMARY KEY (repository, number, updated)
 );
 
 CREATE TABLE deliveries (
-    id           INTEGER PRIMARY KEY,
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
     repository   TEXT NOT NULL,
     delivery     TEXT NOT NULL,
     event        TEXT NOT NULL,
@@ -16,7 +32,7 @@ CREATE TABLE deliveries (
     body         BLOB NOT NULL,
     -- The comment that the event created, as it was first written.
     comment      BIGINT,
-    comment_body TEXT
+    comment_body BLOB
 );
 CREATE INDEX deliveries_by_age ON deliveries (received_at);
 CREATE INDEX deliveries_by_comment ON deliveries (repository, comment);
@@ -46,6 +62,10 @@ CREATE TABLE runs (
     number     BIGINT NOT NULL,
     ordinal    BIGINT NOT NULL,
     state      TEXT NOT NULL,
+    -- The newest commit of the trunk that any server has fetched for the run.
+    trunk_tip  TEXT NOT NULL,
+    -- Null while the run is live, or can be taken up again.
+    ended_at   BIGINT,
     UNIQUE (repository, number, ordinal)
 );
 
@@ -63,7 +83,8 @@ CREATE UNIQUE INDEX steps_in_hand ON steps (run, key) WHERE status IN ('wanted',
 CREATE TABLE briefs (
     id    INTEGER PRIMARY KEY AUTOINCREMENT,
     step  BIGINT NOT NULL REFERENCES steps,
-    brief TEXT NOT NULL
+    -- It may quote any bytes of a repository, and PostgreSQL's text holds only UTF-8.
+    brief BLOB NOT NULL
 );
 CREATE INDEX briefs_by_step ON briefs (step);
 
@@ -84,11 +105,16 @@ CREATE TABLE leases (
     priority     BIGINT NOT NULL,
     wanted       BIGINT NOT NULL DEFAULT 1,
     done         BIGINT NOT NULL DEFAULT 0,
+    -- When the work took its place in the queue.
+    queued_at    BIGINT NOT NULL,
     -- Each claim raises the epoch, and only its holder may write.
     epoch        BIGINT NOT NULL DEFAULT 0,
+    held         BOOLEAN NOT NULL DEFAULT FALSE,
     -- Nobody may claim the row before this time: it is held, or resting after a failure.
     closed_until BIGINT NOT NULL DEFAULT 0,
+    -- The tries in a row that failed by a fault of their own, and by an outage.
     failures     BIGINT NOT NULL DEFAULT 0,
+    outages      BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (repository, number, step)
 );
 CREATE INDEX leases_with_work ON leases (closed_until) WHERE wanted > done;
