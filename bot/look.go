@@ -74,6 +74,7 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 	if l.comments, err = l.Comments(ctx, n); err != nil {
 		return err
 	}
+	l.removeDoubledComments(ctx)
 	if l.issue.IsPull || l.marked().IsTicket() {
 		return l.eachCommand(ctx, n, l.comments, l.redirect)
 	}
