@@ -34,7 +34,7 @@ func (r *repository) closeDoubledTickets(ctx context.Context, issues []forge.Iss
 	for _, ticket := range tickets {
 		if kept := filed[report.KeyOf(ticket.Body)]; kept != 0 && kept != ticket.Number {
 			r.Log.Info("closing a doubled ticket", "repository", r.Key, "ticket", ticket.Number, "kept", kept)
-			err = errors.Join(err, r.Unblock(ctx, ticket.Number), r.Close(ctx, ticket.Number))
+			err = errors.Join(err, r.Unblock(ctx, ticket.Number), r.Close(ctx, ticket.Number, forge.NotPlanned))
 		}
 	}
 	return err

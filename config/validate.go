@@ -20,9 +20,16 @@ var (
 	validRepository = regexp.MustCompile(`^\w[\w.-]*/\.?[\w-][\w.-]*$`)
 )
 
+func (s *Server) completeStorage() error {
+	s.DataDir = s.resolve(s.DataDir)
+	return s.Database.complete(s)
+}
+
 // complete fills in what follows from other settings, and reports the first fault.
 func (s *Server) complete() error {
-	s.DataDir = s.resolve(s.DataDir)
+	if err := s.completeStorage(); err != nil {
+		return err
+	}
 	s.Bubblewrap = s.resolveProgram(s.Bubblewrap)
 	for i, path := range s.SandboxPaths {
 		s.SandboxPaths[i] = s.resolve(path)
@@ -47,7 +54,7 @@ func (s *Server) complete() error {
 	}
 	err := cmp.Or(
 		checkAddress("listen", s.Listen), checkAddress("admin_listen", s.AdminListen),
-		s.Database.complete(s), s.Labels.check(), s.Limits.check(), s.completeForges(),
+		s.Labels.check(), s.Limits.check(), s.completeForges(),
 	)
 	if err != nil || s.Role == Receive { // it runs no agent, and so needs no model's key
 		return err

@@ -33,13 +33,14 @@ const (
 	takeStartLock = `SELECT pg_advisory_lock(2002875954)`
 )
 
-func openPostgres(ctx context.Context, url string) (*sql.DB, engine, error) {
+// openPostgres makes no connection yet.
+func openPostgres(url string) (*sql.DB, engine, error) {
 	settings, err := pgxpool.ParseConfig(url)
 	if err != nil { // pgx's message repeats the URL, and hides its password only where it can find it
 		return nil, nil, cmp.Or(errors.Unwrap(err), errors.New("its URL is not valid"))
 	}
 	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, 10*time.Second)
-	listener, err := pgxpool.NewWithConfig(ctx, settings)
+	listener, err := pgxpool.NewWithConfig(context.Background(), settings)
 	if err != nil {
 		return nil, nil, err
 	}

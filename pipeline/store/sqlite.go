@@ -34,7 +34,7 @@ func openSQLite(file string) (*sql.DB, engine, error) {
 		return nil, nil, err
 	}
 	const options = "?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=foreign_keys(1)"
-	db, err := sql.Open("sqlite", "file:"+(&url.URL{Path: file}).EscapedPath()+options)
+	db, err := sql.Open("sqlite", fileURL(file)+options)
 	if err != nil {
 		return nil, nil, errors.Join(err, lock.Close())
 	}
@@ -42,6 +42,8 @@ func openSQLite(file string) (*sql.DB, engine, error) {
 	db.SetMaxOpenConns(1)
 	return db, sqlite{db, lock}, nil
 }
+
+func fileURL(file string) string { return "file:" + (&url.URL{Path: file}).EscapedPath() }
 
 // create makes the file unless it exists, and returns its true path, so that a link leads to the same lock.
 func create(file string) (string, error) {

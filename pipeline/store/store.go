@@ -65,7 +65,7 @@ func Open(ctx context.Context, database config.Database, log *slog.Logger) (*Sto
 
 func (s *Store) open(ctx context.Context, database config.Database) (err error) {
 	if s.shared {
-		s.db, s.engine, err = openPostgres(ctx, database.URL.Value())
+		s.db, s.engine, err = openPostgres(database.URL.Value())
 	} else {
 		s.db, s.engine, err = openSQLite(database.File)
 	}
@@ -84,10 +84,14 @@ var silent = slog.New(slog.DiscardHandler)
 
 // Close closes the database.
 func (s *Store) Close() error {
-	if s.db == nil {
-		return nil
+	var err error
+	if s.db != nil {
+		err = s.db.Close()
 	}
-	return errors.Join(s.db.Close(), s.engine.Close())
+	if s.engine != nil {
+		err = errors.Join(err, s.engine.Close())
+	}
+	return err
 }
 
 // Ping checks that the database answers.

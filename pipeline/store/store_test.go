@@ -150,3 +150,15 @@ func logUntil(t *testing.T, text string) (*slog.Logger, <-chan struct{}) {
 		}
 	}), nil)), ctx.Done()
 }
+
+func TestADatabaseInUseCanBeInspected(t *testing.T) {
+	onBoth(t, func(t *testing.T, db config.Database) {
+		wantSteps(t, openAt(t, db), repo, 1, 3, 0)
+		s, err := Inspect(db)
+		must(t, err)
+		defer s.Close()
+		if runs, err := s.Runs(t.Context(), run.ThreadKey{Repo: repo, Number: 1}); err != nil || len(runs) != 1 {
+			t.Errorf("got %v, %v", runs, err)
+		}
+	})
+}
