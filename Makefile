@@ -1,7 +1,7 @@
 # Each target works alone on a machine that has Go, git and make: what else it
 # needs, scripts/tools.sh fetches into .tools/.
 
-.PHONY: build demo test test-live lint bench
+.PHONY: build demo test test-live chaos lint bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/wavestack ./cmd/wavestack
@@ -24,11 +24,17 @@ test:
 test-live:
 	CGO_ENABLED=0 go test -count=1 -timeout 4h -v -parallel 1 -run '^TestTheAdapterConformsLive$$' ./forge/github -live
 
+# The long forms of the stories about kills, whose short forms are part of `make test`.
+SEED ?= 1
+chaos:
+	scripts/tools.sh gitea bwrap postgres
+	CGO_ENABLED=0 go test -count=1 -timeout 3h -v ./internal/stories -run 'Chaos|KilledBeforeAndAfter' -chaos -seed $(SEED)
+
 lint:
 	scripts/tools.sh golangci-lint
 	go vet ./...
 	.tools/bin/golangci-lint run ./...
 
 bench:
-	scripts/tools.sh gitea bwrap
+	scripts/tools.sh gitea bwrap postgres
 	CGO_ENABLED=0 go test -timeout 40m -run '^$$' -bench . -benchmem ./...

@@ -1,0 +1,207 @@
+package stories
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+)
+
+var (
+	fullChaos = flag.Bool("chaos", false, "play the long forms of the stories about kills")
+	chaosSeed = flag.Uint64("seed", 1, "decides the pauses between kills, their victims, and which webhooks are dropped or doubled")
+)
+
+// chaos is a repository whose issues are built while servers are killed and webhooks go astray.
+type chaos struct {
+	*story
+	servers []*story
+
+	mu                     sync.Mutex
+	dice                   *rand.Rand
+	sent, dropped, doubled int
+
+	kills atomic.Int64
+}
+
+func TestChaosLosesDoublesAndStrandsNothing(t *testing.T) {
+	issues, kills := 3, 8
+	if *fullChaos {
+		issues, kills = 50, 200
+	}
+	for database, servers := range map[string]int{"PostgreSQL": 3, "SQLite": 1} {
+		t.Run(database, func(t *testing.T) {
+			s, _ := beginWired(t)
+			c := &chaos{story: s, dice: rand.New(rand.NewPCG(*chaosSeed, 0))}
+			c.sweep = "3s"
+			if servers > 1 {
+				c.usePostgres()
+			}
+			for range servers {
+				c.servers = append(c.servers, c.peer(""))
+			}
+			began := time.Now()
+			built := c.play(issues, kills)
+			c.checkTheEnd(built)
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			t.Logf("seed %d: %d issues in %s, under %d kills. Of %d webhooks, %d were dropped and %d doubled. %d tasks took %d agent calls.",
+				*chaosSeed, issues, time.Since(began).Round(time.Second), c.kills.Load(), c.sent, c.dropped, c.doubled, 2*issues, len(c.asked("task")))
+		})
+	}
+}
+
+// play feeds in the issues at the pace of the kills, merges what is ready, and returns their numbers once all are closed.
+func (c *chaos) play(issues, kills int) (numbers []int64) {
+	c.playTheAgent()
+	relay := httptest.NewServer(http.HandlerFunc(c.relay))
+	defer relay.Close()
+	c.place.addWebhook(relay.URL)
+	defer c.keepKilling()()
+
+	const atOnce = 6
+	var open []int64
+	var merges int
+	c.waitAtLength("all issues are closed", func() int { return len(numbers) + merges }, func() bool {
+		if n := len(numbers); n < issues && len(open) < atOnce && int(c.kills.Load())*(issues-1) >= n*kills {
+			numbers = append(numbers, c.fileAndStart(n))
+			open = append(open, numbers[n])
+		}
+		open = slices.DeleteFunc(open, func(n int64) bool { return c.read(n).State == "closed" })
+		if c.mergeOne(open) {
+			merges++
+		}
+		return len(numbers) == issues && len(open) == 0
+	})
+	return numbers
+}
+
+var pairName = regexp.MustCompile(`pair(\d+)`)
+
+// playTheAgent builds each pair of files in one wave or in two, by turns.
+func (c *chaos) playTheAgent() {
+	c.on("plan", func(asked call) act {
+		pair, needs := pairName.FindString(asked.Brief), "[]"
+		if pair[len(pair)-1]%2 == 0 {
+			needs = `["001"]`
+		}
+		return act{Result: fmt.Sprintf(`{"title": "write %s", "tasks": [
+			{"id": "001", "title": "write the first", "files": ["%[1]s-001.txt"], "criteria": ["AC-1"]},
+			{"id": "002", "title": "write the second", "files": ["%[1]s-002.txt"], "criteria": ["AC-2"], "depends_on": %s}]}`, pair, needs)}
+	})
+	for _, task := range []string{"001", "002"} {
+		c.on("task "+task, runs(fmt.Sprintf(`echo done >"$(grep -o 'pair[0-9]*' "$WAVESTACK_SPEC" | head -n 1)-%s.txt"`, task)))
+	}
+}
+
+// fileAndStart starts a third of the issues by a command, and the rest by the label.
+func (c *chaos) fileAndStart(i int) int64 {
+	n := c.file(fmt.Sprint("Write pair", i), fmt.Sprintf("Two files.\n\n## Acceptance criteria\n\n- [ ] pair%d-001.txt says done\n- [ ] pair%[1]d-002.txt says done\n", i))
+	if i%3 == 1 {
+		c.sayOn(n, "/build --autonomous")
+	} else {
+		c.place.label(maintainer, n, "ready-for-agent")
+	}
+	return n
+}
+
+// mergeOne squashes a pull request that stands on the trunk, of an issue whose stack is complete.
+func (c *chaos) mergeOne(issues []int64) bool {
+	for _, p := range get[[]pull](c.story, "/pulls?state=open") {
+		of := slices.IndexFunc(issues, func(n int64) bool { return strings.Contains(p.Head.Ref, fmt.Sprintf("-%d-L", n)) })
+		if of >= 0 && p.Base.Ref == "main" && len(c.commentsWith(issues[of], ":call:1 ")) > 0 {
+			return c.place.merge(p.Index, bySquash, false) == nil // it may be just being restacked
+		}
+	}
+	return false
+}
+
+// keepKilling starts the servers, and crashes one of them every two seconds or so.
+func (c *chaos) keepKilling() (stop func()) {
+	var supervisors []*supervisor
+	for _, server := range c.servers {
+		supervisors = append(supervisors, server.supervise())
+	}
+	dice, stopped := rand.New(rand.NewPCG(*chaosSeed, 1)), make(chan struct{})
+	var killer sync.WaitGroup
+	killer.Go(func() {
+		for {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(time.Duration(dice.Int64N(int64(4 * time.Second)))):
+				supervisors[dice.IntN(len(supervisors))].crash()
+				c.kills.Add(1)
+			}
+		}
+	})
+	return func() { close(stopped); killer.Wait() }
+}
+
+// relay drops a fifth of the webhooks and doubles a fifth. Those that meet a dead server are lost too.
+func (c *chaos) relay(_ http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body) // one that is cut short fails its signature
+	for _, server := range c.receivers() {
+		req, _ := http.NewRequestWithContext(r.Context(), r.Method, "http://"+server.hooks+"/hooks/"+c.forgeName(), bytes.NewReader(body))
+		req.Header = r.Header
+		if resp, err := http.DefaultClient.Do(req); err == nil {
+			_ = resp.Body.Close()
+		}
+	}
+}
+
+func (c *chaos) receivers() []*story {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.sent++
+	pick := func() *story { return c.servers[c.dice.IntN(len(c.servers))] }
+	switch c.dice.IntN(5) {
+	case 0:
+		c.dropped++
+		return nil
+	case 1:
+		c.doubled++
+		return []*story{pick(), pick()}
+	}
+	return []*story{pick()}
+}
+
+var commentKind = regexp.MustCompile(`<!-- wavestack:\w+:([a-z]+)\S* -->\s*$`)
+
+func (c *chaos) commentKinds(n int64) string {
+	var kinds []string
+	for _, body := range c.botComments(n) {
+		kinds = append(kinds, strings.Join(commentKind.FindStringSubmatch(body)[1:], ""))
+	}
+	return strings.Join(kinds, " ")
+}
+
+func (c *chaos) checkTheEnd(issues []int64) {
+	tickets, pulls := c.tickets(), c.pulls()
+	equal(c, "tickets", len(tickets), 2*len(issues))
+	for _, ticket := range tickets {
+		equal(c, fmt.Sprint("ticket #", ticket.Index), ticket.State+": "+c.commentKinds(ticket.Index), "closed: closed")
+	}
+	files := []string{"notes.txt:one"}
+	for i, n := range issues {
+		files = append(files, fmt.Sprintf("pair%d-001.txt:done", i), fmt.Sprintf("pair%d-002.txt:done", i))
+		equal(c, fmt.Sprint("comments on #", n), c.commentKinds(n), "status call resolution")
+		c.contains(c.waitForComment(n, "## Resolution"), "shipped")
+		layers := slices.DeleteFunc(slices.Clone(pulls), func(p pull) bool { return !strings.Contains(p.Body, fmt.Sprintf("pair%d-", i)) })
+		equal(c, fmt.Sprint("pull requests of #", n), len(layers), 2-i%2)
+	}
+	slices.Sort(files)
+	equal(c, "the trunk", c.files("main"), strings.Join(files, " "))
+	equal(c, "commits on the trunk", c.git("git rev-list --count origin/main"), fmt.Sprint(1+len(pulls)))
+	equal(c, "branches", c.git("git branch --remotes --list '*-L*'"), "")
+}
