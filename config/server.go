@@ -42,10 +42,15 @@ type Server struct {
 	Sandbox SandboxKind `yaml:"sandbox"`
 	// Bubblewrap is the program to run. The default is bwrap, from PATH.
 	Bubblewrap string `yaml:"bubblewrap"`
-	// SandboxPaths are shown read-only to agents and gates, for toolchains outside /usr.
+	// SandboxPaths are shown read-only to agents and gates, for toolchains that are not found by themselves.
 	SandboxPaths []string `yaml:"sandbox_paths"`
-	// AllowedHosts can be reached from the sandbox, beside the usual package registries.
+	// AllowedHosts can be reached from the sandbox, beside the usual package registries. A name that
+	// leads to a private address needs that address too, or a range such as 10.0.0.0/8.
 	AllowedHosts []string `yaml:"allowed_hosts"`
+	// SandboxEnv is given to agents and gates, to name a registry of your own. Agents can read it, so it is no place for secrets.
+	SandboxEnv map[string]string `yaml:"sandbox_env"`
+	// SandboxProcesses caps the processes and threads of one agent or command. The default is 4096.
+	SandboxProcesses int `yaml:"sandbox_processes"`
 
 	Forges map[string]Forge `yaml:"forges"`
 	// TrustedUsers may steer runs in every repository, whatever their access.
@@ -173,13 +178,11 @@ func load(file string, complete func(*Server) error) (*Server, error) {
 // WorkDir holds mirrors and sandboxes. All of it can be made again.
 func (s *Server) WorkDir() string { return filepath.Join(s.DataDir, "work") }
 
-// PrivatePaths lists the bot's own files, which no sandbox may show.
-func (s *Server) PrivatePaths() []string {
-	paths := []string{s.File, s.DataDir}
-	if file := s.Database.File; file != "" {
-		paths = append(paths, file, file+"-wal", file+"-shm")
+// Secrets lists all that the settings name.
+func (s *Server) Secrets() (secrets []Secret) {
+	if s.Database.URL.Env+s.Database.URL.File != "" {
+		secrets = append(secrets, s.Database.URL)
 	}
-	secrets := []Secret{s.Database.URL}
 	for _, forge := range s.Forges {
 		secrets = append(secrets, forge.Token, forge.WebhookSecret)
 		if forge.App != nil {
@@ -189,7 +192,16 @@ func (s *Server) PrivatePaths() []string {
 	for _, agent := range s.Agents {
 		secrets = append(secrets, agent.APIKey)
 	}
-	for _, secret := range secrets {
+	return secrets
+}
+
+// PrivatePaths lists the bot's own files, which no sandbox may show.
+func (s *Server) PrivatePaths() []string {
+	paths := []string{s.File, s.DataDir}
+	if file := s.Database.File; file != "" {
+		paths = append(paths, file, file+"-wal", file+"-shm")
+	}
+	for _, secret := range s.Secrets() {
 		if secret.File != "" {
 			paths = append(paths, secret.File)
 		}

@@ -54,7 +54,7 @@ func (s *Server) complete() error {
 	}
 	err := cmp.Or(
 		checkAddress("listen", s.Listen), checkAddress("admin_listen", s.AdminListen),
-		s.Labels.check(), s.Limits.check(), s.completeForges(),
+		s.checkSandbox(), s.Labels.check(), s.Limits.check(), s.completeForges(),
 	)
 	if err != nil || s.Role == Receive { // it runs no agent, and so needs no model's key
 		return err

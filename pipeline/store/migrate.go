@@ -11,6 +11,8 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 )
 
+// Each migration is plain SQL, with no way back.
+//
 //go:embed migrations/*.sql
 var migrations embed.FS
 
