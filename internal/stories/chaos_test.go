@@ -2,6 +2,7 @@ package stories
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -43,7 +44,7 @@ func TestChaosLosesDoublesAndStrandsNothing(t *testing.T) {
 		t.Run(database, func(t *testing.T) {
 			s, _ := beginWired(t)
 			c := &chaos{story: s, dice: rand.New(rand.NewPCG(*chaosSeed, 0))}
-			c.sweep = "3s"
+			c.sweep = "5s"
 			if servers > 1 {
 				c.usePostgres()
 			}
@@ -67,21 +68,24 @@ func (c *chaos) play(issues, kills int) (numbers []int64) {
 	relay := httptest.NewServer(http.HandlerFunc(c.relay))
 	defer relay.Close()
 	c.place.addWebhook(relay.URL)
-	defer c.keepKilling()()
+	defer c.keepKilling(kills * 5 / 4)() // the last issues get their share too
 
 	const atOnce = 6
-	var open []int64
 	var merges int
-	c.waitAtLength("all issues are closed", func() int { return len(numbers) + merges }, func() bool {
-		if n := len(numbers); n < issues && len(open) < atOnce && int(c.kills.Load())*(issues-1) >= n*kills {
+	pace := time.Tick(time.Second) // faster people would cost Gitea more than the bots do
+	c.waitAtLength("all issues are closed", func() int { return len(numbers) + merges + int(c.kills.Load()) }, func() bool {
+		<-pace
+		open := get[[]issue](c.story, "/issues?state=open&type=issues&created_by="+string(maintainer))
+		if n := len(numbers); n < issues && len(open) < atOnce && int(c.kills.Load())*issues >= n*kills {
 			numbers = append(numbers, c.fileAndStart(n))
-			open = append(open, numbers[n])
+			return false
 		}
-		open = slices.DeleteFunc(open, func(n int64) bool { return c.read(n).State == "closed" })
-		if c.mergeOne(open) {
-			merges++
+		for _, i := range open {
+			if c.mergeNext(i) {
+				merges++
+			}
 		}
-		return len(numbers) == issues && len(open) == 0
+		return len(numbers) == issues && len(open) == 0 && int(c.kills.Load()) >= kills
 	})
 	return numbers
 }
@@ -115,37 +119,58 @@ func (c *chaos) fileAndStart(i int) int64 {
 	return n
 }
 
-// mergeOne squashes a pull request that stands on the trunk, of an issue whose stack is complete.
-func (c *chaos) mergeOne(issues []int64) bool {
-	for _, p := range get[[]pull](c.story, "/pulls?state=open") {
-		of := slices.IndexFunc(issues, func(n int64) bool { return strings.Contains(p.Head.Ref, fmt.Sprintf("-%d-L", n)) })
-		if of >= 0 && p.Base.Ref == "main" && len(c.commentsWith(issues[of], ":call:1 ")) > 0 {
-			return c.place.merge(p.Index, bySquash, false) == nil // it may be just being restacked
+// mergeNext squashes the lowest pull request of an issue in review, once the bot has moved it onto the trunk.
+func (c *chaos) mergeNext(i issue) bool {
+	if !slices.Contains(i.Labels, struct{ Name string }{"review"}) || len(c.commentsWith(i.Index, ":call:1 ")) == 0 {
+		return false
+	}
+	open := get[[]issue](c.story, "/issues?state=open&type=pulls")
+	for _, layer := range slices.Backward(open) {
+		if pairName.FindString(layer.Body) == pairName.FindString(i.Body) {
+			// A refusal is no fault: the bot may be restacking it just now.
+			return c.pull(layer.Index).Base.Ref == "main" && c.place.merge(layer.Index, bySquash, false) == nil
 		}
 	}
 	return false
 }
 
-// keepKilling starts the servers, and crashes one of them every two seconds or so.
-func (c *chaos) keepKilling() (stop func()) {
+// keepKilling starts the servers and crashes them. Most kills wait for some step to
+// end first, so that a slow machine still gets somewhere; the rest hit servers as they start.
+func (c *chaos) keepKilling(kills int) (stop func()) {
 	var supervisors []*supervisor
 	for _, server := range c.servers {
 		supervisors = append(supervisors, server.supervise())
 	}
-	dice, stopped := rand.New(rand.NewPCG(*chaosSeed, 1)), make(chan struct{})
+	dice := rand.New(rand.NewPCG(*chaosSeed, 1))
+	ctx, cancel := context.WithCancel(c.Context())
+	pause := func(length time.Duration) bool {
+		select {
+		case <-ctx.Done():
+		case <-time.After(length):
+		}
+		return ctx.Err() == nil
+	}
 	var killer sync.WaitGroup
 	killer.Go(func() {
-		for {
-			select {
-			case <-stopped:
-				return
-			case <-time.After(time.Duration(dice.Int64N(int64(4 * time.Second)))):
-				supervisors[dice.IntN(len(supervisors))].crash()
-				c.kills.Add(1)
+		for ; int(c.kills.Load()) < kills; c.kills.Add(1) {
+			ended, idle := c.stepsEnded(), time.Now().Add(10*time.Second)
+			for patient := dice.IntN(3) > 0; patient && c.stepsEnded() == ended; {
+				patient = pause(100*time.Millisecond) && time.Now().Before(idle)
 			}
+			if !pause(time.Duration(dice.Int64N(int64(time.Second)))) {
+				return
+			}
+			supervisors[dice.IntN(len(supervisors))].crash()
 		}
 	})
-	return func() { close(stopped); killer.Wait() }
+	return func() { cancel(); killer.Wait() }
+}
+
+func (c *chaos) stepsEnded() (steps int) {
+	for _, server := range c.servers {
+		steps += strings.Count(server.log(), "msg=step ")
+	}
+	return steps
 }
 
 // relay drops a fifth of the webhooks and doubles a fifth. Those that meet a dead server are lost too.

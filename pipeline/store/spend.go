@@ -21,8 +21,10 @@ func (s *Store) Charge(ctx context.Context, repo run.RepoKey, id run.ID, usd flo
 
 // Spent returns what a run has spent in all, and its repository on this day.
 func (s *Store) Spent(ctx context.Context, repo run.RepoKey, id run.ID, now time.Time) (spent run.Spent, err error) {
-	err = s.db.QueryRowContext(ctx, `SELECT
+	err = s.patiently(ctx, func() error { // an agent waits on the answer
+		return s.db.QueryRowContext(ctx, `SELECT
 		(SELECT coalesce(sum(usd), 0) FROM spend WHERE run = $1),
 		(SELECT coalesce(sum(usd), 0) FROM spend WHERE repository = $2 AND day = $3)`, id, repo, dayOf(now)).Scan(&spent.CostUSD, &spent.DayUSD)
+	})
 	return spent, err
 }
