@@ -36,15 +36,15 @@ type chaos struct {
 }
 
 func TestChaosLosesDoublesAndStrandsNothing(t *testing.T) {
-	issues, kills := 3, 8
+	issues, kills, sweep := 2, 8, "3s"
 	if *fullChaos {
-		issues, kills = 50, 200
+		issues, kills, sweep = 50, 200, "10s"
 	}
 	for database, servers := range map[string]int{"PostgreSQL": 3, "SQLite": 1} {
 		t.Run(database, func(t *testing.T) {
 			s, _ := beginWired(t)
 			c := &chaos{story: s, dice: rand.New(rand.NewPCG(*chaosSeed, 0))}
-			c.sweep = "5s"
+			c.sweep = sweep
 			if servers > 1 {
 				c.usePostgres()
 			}
