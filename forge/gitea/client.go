@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -30,7 +31,15 @@ type Forge struct {
 // New returns the server at url. It makes no request.
 func New(url, token, webhookSecret string) *Forge {
 	url = strings.TrimRight(url, "/")
-	return &Forge{url: url, token: token, webhookSecret: webhookSecret, http: &http.Client{Timeout: time.Minute}}
+	return &Forge{url: url, token: token, webhookSecret: webhookSecret, http: &http.Client{Timeout: time.Minute, CheckRedirect: keepMethod}}
+}
+
+// keepMethod refuses the redirect that a renamed repository gives a write. It would be followed with a GET, and seem to succeed.
+func keepMethod(next *http.Request, earlier []*http.Request) error {
+	if next.Method != earlier[0].Method || len(earlier) >= 10 {
+		return errors.New("the address has moved: correct the forge's url, or list the repository under renamed")
+	}
+	return nil
 }
 
 // Repo returns the repository owner/name.
