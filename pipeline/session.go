@@ -97,6 +97,9 @@ func (s *Session) attempt(ctx context.Context, what chore, do action) error {
 		return nil
 	}
 	err = fmt.Errorf("%s: %w", what, err)
+	if s.Run.Fault != "" { // it has had its tries, and more would keep each command waiting
+		err = fault{s.Excuse(ctx, err)}
+	}
 	if again := s.passing(ctx, s.lease, err); again != nil {
 		return again
 	}

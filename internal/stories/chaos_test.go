@@ -32,13 +32,14 @@ type chaos struct {
 	dice                   *rand.Rand
 	sent, dropped, doubled int
 
-	kills atomic.Int64
+	// Each issue and each merge calls for kills, which spreads them over the whole of every run.
+	kills, owed atomic.Int64
 }
 
 func TestChaosLosesDoublesAndStrandsNothing(t *testing.T) {
-	issues, kills, sweep := 2, 8, "3s"
+	issues, sweep := 2, "3s"
 	if *fullChaos {
-		issues, kills, sweep = 50, 200, "10s"
+		issues, sweep = 50, "10s"
 	}
 	for database, servers := range map[string]int{"PostgreSQL": 3, "SQLite": 1} {
 		t.Run(database, func(t *testing.T) {
@@ -52,7 +53,7 @@ func TestChaosLosesDoublesAndStrandsNothing(t *testing.T) {
 				c.servers = append(c.servers, c.peer(""))
 			}
 			began := time.Now()
-			built := c.play(issues, kills)
+			built := c.play(issues)
 			c.checkTheEnd(built)
 			c.mu.Lock()
 			defer c.mu.Unlock()
@@ -63,40 +64,41 @@ func TestChaosLosesDoublesAndStrandsNothing(t *testing.T) {
 }
 
 // play feeds in the issues at the pace of the kills, merges what is ready, and returns their numbers once all are closed.
-func (c *chaos) play(issues, kills int) (numbers []int64) {
+func (c *chaos) play(issues int) (numbers []int64) {
 	c.playTheAgent()
 	relay := httptest.NewServer(http.HandlerFunc(c.relay))
 	defer relay.Close()
 	c.place.addWebhook(relay.URL)
-	defer c.keepKilling(kills * 5 / 4)() // the last issues get their share too
+	defer c.keepKilling()()
 
-	const atOnce = 6
-	var merges int
+	const atOnce, killsAnIssue = 4, 3
 	pace := time.Tick(time.Second) // faster people would cost Gitea more than the bots do
-	c.waitAtLength("all issues are closed", func() int { return len(numbers) + merges + int(c.kills.Load()) }, func() bool {
+	c.waitAtLength("all issues are closed", func() int { return int(c.kills.Load()) }, func() bool {
 		<-pace
 		open := get[[]issue](c.story, "/issues?state=open&type=issues&created_by="+string(maintainer))
-		if n := len(numbers); n < issues && len(open) < atOnce && int(c.kills.Load())*issues >= n*kills {
+		caughtUp := c.kills.Load() == c.owed.Load()
+		if n := len(numbers); n < issues && len(open) < atOnce && caughtUp {
 			numbers = append(numbers, c.fileAndStart(n))
+			c.owed.Add(killsAnIssue)
 			return false
 		}
 		for _, i := range open {
 			if c.mergeNext(i) {
-				merges++
+				c.owed.Add(1)
 			}
 		}
-		return len(numbers) == issues && len(open) == 0 && int(c.kills.Load()) >= kills
+		return len(numbers) == issues && len(open) == 0 && caughtUp
 	})
 	return numbers
 }
 
 var pairName = regexp.MustCompile(`pair(\d+)`)
 
-// playTheAgent builds each pair of files in one wave or in two, by turns.
+// playTheAgent builds each pair of files in one wave, and each fifth pair in two.
 func (c *chaos) playTheAgent() {
 	c.on("plan", func(asked call) act {
 		pair, needs := pairName.FindString(asked.Brief), "[]"
-		if pair[len(pair)-1]%2 == 0 {
+		if strings.HasSuffix(pair, "0") || strings.HasSuffix(pair, "5") {
 			needs = `["001"]`
 		}
 		return act{Result: fmt.Sprintf(`{"title": "write %s", "tasks": [
@@ -134,9 +136,9 @@ func (c *chaos) mergeNext(i issue) bool {
 	return false
 }
 
-// keepKilling starts the servers and crashes them. Most kills wait for some step to
-// end first, so that a slow machine still gets somewhere; the rest hit servers as they start.
-func (c *chaos) keepKilling(kills int) (stop func()) {
+// keepKilling starts the servers, and crashes one for each kill that is owed. Most kills wait for some
+// step to end first, so that a slow machine still gets somewhere; the rest hit servers as they start.
+func (c *chaos) keepKilling() (stop func()) {
 	var supervisors []*supervisor
 	for _, server := range c.servers {
 		supervisors = append(supervisors, server.supervise())
@@ -152,15 +154,18 @@ func (c *chaos) keepKilling(kills int) (stop func()) {
 	}
 	var killer sync.WaitGroup
 	killer.Go(func() {
-		for ; int(c.kills.Load()) < kills; c.kills.Add(1) {
-			ended, idle := c.stepsEnded(), time.Now().Add(10*time.Second)
-			for patient := dice.IntN(3) > 0; patient && c.stepsEnded() == ended; {
+		for pause(100 * time.Millisecond) {
+			if c.kills.Load() == c.owed.Load() {
+				continue
+			}
+			ended, idle := c.stepsEnded(), time.Now().Add(5*time.Second)
+			for patient := dice.IntN(4) > 0; patient && c.stepsEnded() == ended; {
 				patient = pause(100*time.Millisecond) && time.Now().Before(idle)
 			}
-			if !pause(time.Duration(dice.Int64N(int64(time.Second)))) {
-				return
+			if pause(time.Duration(dice.Int64N(int64(time.Second)))) {
+				supervisors[dice.IntN(len(supervisors))].crash()
+				c.kills.Add(1)
 			}
-			supervisors[dice.IntN(len(supervisors))].crash()
 		}
 	})
 	return func() { cancel(); killer.Wait() }
@@ -223,7 +228,7 @@ func (c *chaos) checkTheEnd(issues []int64) {
 		equal(c, fmt.Sprint("comments on #", n), c.commentKinds(n), "status call resolution")
 		c.contains(c.waitForComment(n, "## Resolution"), "shipped")
 		layers := slices.DeleteFunc(slices.Clone(pulls), func(p pull) bool { return !strings.Contains(p.Body, fmt.Sprintf("pair%d-", i)) })
-		equal(c, fmt.Sprint("pull requests of #", n), len(layers), 2-i%2)
+		equal(c, fmt.Sprint("pull requests of #", n), len(layers), 2-min(i%5, 1))
 	}
 	slices.Sort(files)
 	equal(c, "the trunk", c.files("main"), strings.Join(files, " "))

@@ -71,6 +71,7 @@ func TestARunOutlastsACrashOfItsDatabase(t *testing.T) {
 
 func TestARunGoesOnWithoutADeletedTicketAndFollowsARenamedRepository(t *testing.T) {
 	s, wire := beginWired(t)
+	s.sweep = "2s" // webhooks come under the new name
 	release := s.inMidWave()
 	s.send(maintainer, http.MethodDelete, "/issues/3", "")
 	release()
@@ -79,12 +80,17 @@ func TestARunGoesOnWithoutADeletedTicketAndFollowsARenamedRepository(t *testing.
 	first, forge := s.repo, s.forgeName()
 	s.send(maintainer, http.MethodPatch, "", fmt.Sprintf(`{"name": "%s-renamed"}`, wire.repo.Name))
 	s.repo, wire.repo.Name = s.repo+"-renamed", wire.repo.Name+"-renamed"
+	s.say("/build status")
+	s.waitForLog("list the repository under renamed")
 	s.stopBot(syscall.SIGTERM)
 	serve := s.serve()
 	settings := string(must(os.ReadFile(filepath.Join(s.dir, "wavestack.yaml")))(t))
 	s.write("wavestack.yaml", strings.Replace(settings, s.forgeName()+": {", fmt.Sprintf("%s: {renamed: {%s: %s}, ", forge, first, s.repo), 1))
 	s.superviseCommand(serve)
-	s.shipsUnharmed()
+	s.waitForComment(s.issue, "wavestack:reply:")
+	s.contains(s.land(s.pulls()...), "shipped")
+	equal(t, "the trunk", s.files("main"), twoLetters)
+	s.expectCalls(map[string]int{"plan": 1, "task": 2})
 }
 
 func TestADeletedBranchParksTheRunAndResumeBringsItBack(t *testing.T) {

@@ -2,10 +2,12 @@ package stories
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 )
@@ -57,6 +59,37 @@ func TestAStalledWorkersTaskMovesToAnotherAndItsOwnResultIsRefused(t *testing.T)
 	equal(t, "the trunk", s.files("main"), twoLetters)
 	s.expectCalls(map[string]int{"plan": 1, "task 001": 1, "task 002": 2})
 	equal(t, "comments", len(s.botComments(s.issue)), 3)
+}
+
+func TestAServerThatStallsBetweenItsLookAndItsWriteMakesNone(t *testing.T) {
+	s, wire := beginWired(t)
+	s.usePostgres()
+	other := s.peer("")
+	s.addWebhook()
+	s.startBot()
+	var acknowledged, stalled atomic.Bool
+	var posts atomic.Int64
+	wire.intercept(func(w http.ResponseWriter, r wired) {
+		switch onComments := strings.HasSuffix(r.URL.Path, "/comments"); {
+		case strings.HasSuffix(r.URL.Path, "/reactions"):
+			acknowledged.Store(true)
+		case onComments && r.writes():
+			posts.Add(1)
+		case onComments && acknowledged.Load() && !stalled.Swap(true):
+			_ = s.bot.Process.Signal(syscall.SIGSTOP) // if it has ended, the story fails below
+		}
+		r.pass(w)
+	})
+	s.open(spec)
+	s.say("/build help")
+	s.waitUntil("the bot stalls", stalled.Load)
+	wake := func() { check(t, s.bot.Process.Signal(syscall.SIGCONT)) }
+	defer wake()
+	other.startBot()
+	s.waitForComment(s.issue, "/build approve")
+	wake()
+	s.ask(s.issue, "/build status")
+	equal(t, "comments sent", posts.Load(), 2)
 }
 
 func (s *story) workDir() string { return filepath.Join(s.dir, "wavestack-data", "work") }

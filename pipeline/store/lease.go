@@ -105,10 +105,6 @@ func (s *Store) keepAlive(ctx context.Context, l Lease, stop context.CancelCause
 // Renew extends a lease, or gives ErrLeaseLost. It is one statement on one row, so it need not wait its turn.
 func (s *Store) Renew(ctx context.Context, l Lease) error { return renew(ctx, s.db, l) }
 
-type executor interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-}
-
 func renew(ctx context.Context, db executor, l Lease) error {
 	held, err := changed(db.ExecContext(ctx, `UPDATE leases SET closed_until = `+now+` + $5 WHERE `+stillHeld,
 		l.Repo, l.Number, l.Step, l.epoch, leaseTime.Milliseconds()))

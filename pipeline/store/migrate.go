@@ -75,9 +75,9 @@ func (e newerFormat) Error() string {
 	return fmt.Sprintf("the tables have format %d, from a newer wavestack; this one knows up to %d", e.found, e.known)
 }
 
-func (s *Store) checkFormat(ctx context.Context, tx *sql.Tx) error {
+func (s *Store) checkFormat(ctx context.Context, db executor) error {
 	var found int64
-	if err := tx.QueryRowContext(ctx, `SELECT max(version_id) FROM goose_db_version`).Scan(&found); err != nil || found <= s.format {
+	if err := db.QueryRowContext(ctx, `SELECT max(version_id) FROM goose_db_version`).Scan(&found); err != nil || found <= s.format {
 		return err
 	}
 	return newerFormat{found, s.format}

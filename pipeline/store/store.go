@@ -94,8 +94,8 @@ func (s *Store) Close() error {
 	return err
 }
 
-// Ping checks that the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
+// Ping checks that the database answers, and that no newer version has migrated it.
+func (s *Store) Ping(ctx context.Context) error { return s.checkFormat(ctx, s.db) }
 
 // Exclusively is for the work of a start that two servers must not do at once. It holds up no transaction.
 func (s *Store) Exclusively(ctx context.Context, do func() error) error {

@@ -70,7 +70,7 @@ func TestANewerFormatIsRefusedAndStopsAServerThatIsRunning(t *testing.T) {
 	onBoth(t, func(t *testing.T, db config.Database) {
 		s, ctx := openAt(t, db), t.Context()
 		execute(t, s, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, true)`)
-		errs := map[string]error{"Deliver": s.Deliver(ctx, repo, forge.Hint{}, []byte("{}")), "Work": s.Work(ctx, Worker{Slots: 1})}
+		errs := map[string]error{"Ping": s.Ping(ctx), "Deliver": s.Deliver(ctx, repo, forge.Hint{}, []byte("{}")), "Work": s.Work(ctx, Worker{Slots: 1})}
 		must(t, s.Close())
 		_, errs["Open"] = Open(ctx, db, quiet)
 		for what, err := range errs {

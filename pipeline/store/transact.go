@@ -9,6 +9,12 @@ import (
 // now is the database's time, in SQL.
 const now = "(SELECT now FROM clock)"
 
+// executor is a transaction, or the database outside of any.
+type executor interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
 // transact runs do in a transaction, and again if the database was out of order.
 //
 // With one connection, do must not use s.db. It must also stop at its first error: on
