@@ -159,8 +159,8 @@ func (s *story) log() string {
 
 func (s *story) end() {
 	s.stopBot(syscall.SIGTERM)
-	if strings.Contains(s.log(), "panic") {
-		s.Error("the bot panicked")
+	if log := s.log(); strings.Contains(log, "panic") || strings.Contains(log, "DATA RACE") {
+		s.Error("the bot panicked, or raced")
 	}
 	if s.Failed() {
 		s.Log("The bot's log:\n" + s.log())
