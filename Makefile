@@ -1,7 +1,9 @@
 # Each target works alone on a machine that has Go, git and make: what else it
 # needs, scripts/tools.sh fetches into .tools/.
 
-.PHONY: build demo test test-live chaos lint bench
+.PHONY: build demo test test-live chaos race lint bench
+
+TEST_TOOLS = gitea bwrap postgres claude codex gemini opencode rg gh github-description
 
 build:
 	CGO_ENABLED=0 go build -o bin/wavestack ./cmd/wavestack
@@ -14,7 +16,7 @@ demo:
 # The stories build the program themselves, so a cached result could be stale. On a
 # small machine they may also outlast the default limit of ten minutes.
 test:
-	scripts/tools.sh gitea bwrap postgres claude codex gemini opencode rg gh github-description
+	scripts/tools.sh $(TEST_TOOLS)
 	CGO_ENABLED=0 go test -count=1 -timeout 40m ./...
 	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github
 	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github-chained
@@ -29,6 +31,11 @@ SEED ?= 1
 chaos:
 	scripts/tools.sh gitea bwrap postgres
 	CGO_ENABLED=0 go test -count=1 -timeout 3h -v ./internal/stories -run 'Chaos|KilledBeforeAndAfter' -chaos -seed $(SEED)
+
+# GOFLAGS also reaches the program that the stories build. The detector needs cgo.
+race:
+	scripts/tools.sh $(TEST_TOOLS)
+	CGO_ENABLED=1 GOFLAGS="$(GOFLAGS) -race" go test -count=1 -timeout 3h ./...
 
 lint:
 	scripts/tools.sh golangci-lint
