@@ -1,5 +1,3 @@
--- +goose Up
-
 -- What webhooks showed of comments, labels and edits, as JSON of forge.Act. It outlasts the deliveries.
 CREATE TABLE acts (
     repository TEXT NOT NULL,

@@ -1,5 +1,3 @@
--- +goose Up
-
 -- What each run has spent on each day, in UTC. It is written as replies arrive, so it also counts calls that never finish.
 CREATE TABLE spend (
     repository TEXT NOT NULL,
