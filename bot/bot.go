@@ -40,10 +40,6 @@ type repository struct {
 	checked, unlisted bool
 }
 
-func repoKey(forgeName, repo string) run.RepoKey {
-	return run.RepoKey(strings.ToLower(forgeName + "/" + repo))
-}
-
 // New returns a bot for the forges, by their names in the settings. It fails if a repository
 // that is new in the settings cannot be served, but not if its forge is merely down.
 func New(ctx context.Context, p *pipeline.Pipeline, forges map[string]forge.Forge) (*Bot, error) {
@@ -55,12 +51,12 @@ func New(ctx context.Context, p *pipeline.Pipeline, forges map[string]forge.Forg
 			trusted = append(trusted, forge.Login(strings.TrimPrefix(user, "@")))
 		}
 		for _, name := range settings.Repositories {
-			key := repoKey(forgeName, settings.FirstName(name))
+			key := run.KeyOf(forgeName, settings.FirstName(name))
 			r := &repository{Repository: p.Repository(key, host.Repo(name)), name: name, host: host, trusted: trusted}
 			if err := r.register(ctx); err != nil {
 				return nil, fmt.Errorf("forges.%s: %w", forgeName, err)
 			}
-			b.served, b.repos[key], b.repos[repoKey(forgeName, name)] = append(b.served, r), r, r
+			b.served, b.repos[key], b.repos[run.KeyOf(forgeName, name)] = append(b.served, r), r, r
 		}
 	}
 	return b, nil

@@ -49,7 +49,7 @@ func (b *Bot) receive(w http.ResponseWriter, req *http.Request) (status int, mes
 	case err != nil:
 		return http.StatusBadRequest, err.Error()
 	}
-	r := b.repos[repoKey(name, hint.Repo)]
+	r := b.repos[run.KeyOf(name, hint.Repo)]
 	if r == nil { // not an error, since one hook may cover a whole organisation
 		return http.StatusOK, fmt.Sprintf("ignored: %q is not among forges.%s.repositories", hint.Repo, name)
 	}
