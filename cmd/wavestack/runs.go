@@ -101,7 +101,7 @@ func findThread(settings *config.Server, issue string) (run.ThreadKey, error) {
 	for _, name := range slices.Sorted(maps.Keys(settings.Forges)) {
 		for _, repo := range settings.Forges[name].Repositories {
 			if key := run.KeyOf(name, repo); found[1] == "" || strings.HasSuffix("/"+string(key), "/"+found[1]) {
-				matches = append(matches, run.ThreadKey{Repo: key, Number: forge.Number(number)})
+				matches = append(matches, run.ThreadKey{Repo: run.KeyOf(name, settings.Forges[name].FirstName(repo)), Number: forge.Number(number)})
 			}
 		}
 	}

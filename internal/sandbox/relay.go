@@ -53,6 +53,12 @@ func relay(processes string, servers, args []string) error {
 		return err
 	}
 	_ = unix.Setrlimit(unix.RLIMIT_NPROC, &unix.Rlimit{Cur: limit, Max: limit}) // it fails only if the limit is lower already
+	// Bubblewrap ties the sandbox's life to the bot's only once it is set up, and the bot may have died before that.
+	bot, err := net.Dial("unix", socketPath)
+	if err != nil {
+		return err
+	}
+	_ = bot.Close() // nothing was sent
 	listener, err := net.Listen("tcp", relayAddress)
 	if err != nil {
 		return err
