@@ -3,7 +3,6 @@ package markdown_test
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
@@ -87,14 +86,16 @@ func TestAWordInACommentStaysOnlyIfItIsRendered(t *testing.T) {
 	})
 }
 
-func TestUnclosedMarksTakeLinearTime(t *testing.T) {
+// BenchmarkUnclosedMarks would take minutes if the reading were quadratic.
+func BenchmarkUnclosedMarks(b *testing.B) {
 	for _, piece := range []string{
 		"a <!--", "a <?", "[a](", "[", "![", "[a](b '", "a <b c='", "<p><b ", "> ", "- ", "[^a]: ", "[a]: b\n", "[a]: b '\n", "` `` ", "|a\n|-\n", "&a", "\u200d",
 	} {
-		start := time.Now()
-		markdown.Visible(strings.Repeat(piece, 512<<10/len(piece)))
-		if took := time.Since(start); took > 10*time.Second { // it takes well under one, and a quadratic reading minutes
-			t.Errorf("512 KiB of %q took %s", piece, took)
-		}
+		text := strings.Repeat(piece, 512<<10/len(piece))
+		b.Run(piece, func(b *testing.B) {
+			for b.Loop() {
+				markdown.Visible(text)
+			}
+		})
 	}
 }

@@ -56,7 +56,7 @@ func TestAPathInACommandOrAPlanCannotLeaveTheRepository(t *testing.T) {
 	}
 
 	plans := []string{strings.Replace(oneTask, `"a.txt"`, `"a/../../a.txt"`, 1), strings.Replace(oneTask, `"files"`, `"reading": ["/a.txt"], "files"`, 1), oneTask}
-	s.on("plan", func(c call) act { return act{Result: plans[len(s.asked("plan"))-1]} })
+	s.on("plan", func(call) act { return act{Result: plans[len(s.asked("plan"))-1]} })
 	s.on("task 001", runs("test ! -e link.md; test ! -e folder/outside.md; echo a >a.txt"))
 	s.label("ready-for-agent")
 	s.contains(s.waitForCall(1), "Ready for review")

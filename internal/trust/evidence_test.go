@@ -15,14 +15,14 @@ var (
 	noon     = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 )
 
-func second(n time.Duration) time.Time { return noon.Add(n * time.Second) }
+func second(n int) time.Time { return noon.Add(time.Duration(n) * time.Second) }
 
 type history []forge.Edit
 
 func (h history) LastEdits(context.Context, forge.History) ([]forge.Edit, error) { return h, nil }
 
 func TestAnEditMakesATextItsEditors(t *testing.T) {
-	edit := func(by, author forge.User, at time.Duration) forge.Act {
+	edit := func(by, author forge.User, at int) forge.Act {
 		return forge.Act{Kind: forge.Edited, By: by, At: second(at), Text: forge.FingerprintOf(author, "words")}
 	}
 	for name, c := range map[string]struct {
@@ -46,7 +46,7 @@ func TestAnEditMakesATextItsEditors(t *testing.T) {
 func TestOnlyTheTriggersOwnCopyShowsThatAnIssueIsUnchanged(t *testing.T) {
 	issue := forge.Issue{Title: "Pears", Body: "    <!-- shown as code -->"}
 	before := forge.Issue{Title: "Pears", Body: "<!-- shown as code -->"}
-	label := func(by forge.User, at time.Duration, of forge.Issue) forge.Act {
+	label := func(by forge.User, at int, of forge.Issue) forge.Act {
 		return forge.Act{Kind: forge.Labelled, By: by, At: second(at), Text: of.Fingerprint()}
 	}
 	for name, c := range map[string]struct {
@@ -67,7 +67,7 @@ func TestOnlyTheTriggersOwnCopyShowsThatAnIssueIsUnchanged(t *testing.T) {
 }
 
 func TestAnEditInTheTriggersOwnSecondWasNotSeen(t *testing.T) {
-	for at, want := range map[time.Duration]trust.Sameness{-1: trust.Unchanged, 0: trust.Changed, 1: trust.Changed} {
+	for at, want := range map[int]trust.Sameness{-1: trust.Unchanged, 0: trust.Changed, 1: trust.Changed} {
 		evidence := trust.Evidence{Forge: history{{At: second(at)}}}
 		if got, err := evidence.Since(t.Context(), trust.Trigger{At: noon}, forge.Issue{History: "kept"}); got != want || err != nil {
 			t.Errorf("an edit at %d: got %v, %v, want %v", at, got, err, want)
