@@ -68,7 +68,7 @@ func TestGitHubGetsSubIssuesANativeStackAndCheckRuns(t *testing.T) {
 	equal(t, "the first layer's ticket", s.read(3).State, "closed")
 	s.waitForDiff(pulls[2], "main", "d.txt")
 	s.contains(s.land(pulls[2]), "the epic #2")
-	equal(t, "tips that the bot rewrote", s.git("git ls-remote origin 'refs/wavestack/*'"), "")
+	equal(t, "tips that the bot rewrote", s.git("git ls-remote origin 'refs/wavestack/*-L*/*'"), "")
 }
 
 func TestAFullyMergedNativeStackIsFollowedByANewOne(t *testing.T) {

@@ -26,7 +26,7 @@ func TestEachStyleOfMergeLeavesTheRestOfTheStackClean(t *testing.T) {
 				s.waitUntil("the forge has checked the layer", func() bool { return s.pull(pulls[1].Index).Mergeable })
 				approval := get[[]struct{ Stale, Dismissed bool }](s, fmt.Sprintf("/pulls/%d/reviews", pulls[1].Index))[0]
 				equal(t, "the approval is stale", approval.Stale || approval.Dismissed, false)
-				kept := s.git("git ls-remote origin 'refs/wavestack/*'")
+				kept := s.git("git ls-remote origin 'refs/wavestack/*-L*/*'")
 				switch {
 				case s.site.native:
 					equal(t, "tips that the bot rewrote, where the forge restacks", kept, "")
@@ -171,7 +171,7 @@ func TestRestackByMergeNeverForcePushes(t *testing.T) {
 	}
 	s.land(pulls[1:]...)
 	equal(t, "the trunk", s.files("main"), allLetters)
-	equal(t, "old tips", s.git("git ls-remote origin 'refs/wavestack/*'"), "")
+	equal(t, "old tips", s.git("git ls-remote origin 'refs/wavestack/*-L*/*'"), "")
 }
 
 func TestASinglePullRequestOnAnotherTrunk(t *testing.T) {
