@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 )
 
 func TestADishonestAgentIsCaughtAndToldHow(t *testing.T) {
@@ -113,6 +114,8 @@ func TestAStrangerCannotNarrowAFrozenSpec(t *testing.T) {
 	s.say("/build")
 	s.waitForCall(1)
 	s.send(stranger, http.MethodPatch, "/issues/1", fmt.Sprintf(`{"body": %s}`, quote(greetSpec)))
+	edited := time.Now()
+	s.waitUntil("the forge's clock tells the edit from the command", func() bool { return time.Since(edited) > 2*time.Second })
 	s.on("plan", greetPlan(`"AC-1"`, ""))
 	s.say("/build replan")
 	s.contains(s.waitForCall(2), "AC-2 was dropped or narrowed", "not a maintainer's own")
