@@ -12,7 +12,7 @@ func TestBuildPlansAndWaitsForApproval(t *testing.T) {
 	s := start(t, quick, nil)
 	s.open(spec)
 	s.contains(s.ask(s.issue, "/build status"), "no live run")
-	s.contains(s.ask(s.issue, "/build help"), "`/build approve`", "`/build cancel`")
+	s.contains(s.ask(s.issue, "/build help"), "`/build approve [--first-wave]`", "`/build cancel`")
 	s.contains(s.ask(s.issue, "/build aprove"), "/build approve")
 
 	command := s.say("Looks right to me.\r\n\r\n/Build")
