@@ -82,7 +82,7 @@ func (s *Store) hold(ctx context.Context, l Lease, handle func(context.Context, 
 // writes only to the database, so it goes on until it hears that it was replaced.
 func (s *Store) keepAlive(ctx context.Context, l Lease, stop context.CancelCauseFunc) {
 	lapse := time.AfterFunc(writeTime, func() {
-		if l.Step == 0 {
+		if s.shared && l.Step == 0 {
 			stop(errLapsed)
 		}
 	})
