@@ -15,8 +15,8 @@ func TestASweepOverlapsTheLastAndReadsEachChangeAtMostTwice(t *testing.T) {
 		start := time.Unix(1_800_000_000, 0)
 		_, err := s.Register(ctx, repo, start)
 		must(t, err)
-		changed := func(n forge.Number, second time.Duration) forge.Issue {
-			return forge.Issue{Number: n, Updated: start.Add(second * time.Second)}
+		changed := func(n forge.Number, second int) forge.Issue {
+			return forge.Issue{Number: n, Updated: start.Add(time.Duration(second) * time.Second)}
 		}
 		// sweep lets time pass, lists the issues, and expects how often #1, #2 and #3 have been read.
 		sweep := func(after time.Duration, want string, listed ...forge.Issue) time.Duration {
