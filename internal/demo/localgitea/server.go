@@ -12,12 +12,15 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"strconv"
+	"sync/atomic"
 	"text/template"
 	"time"
 )
@@ -146,15 +149,24 @@ func (s *Server) serve(ctx context.Context) error {
 	return nil
 }
 
-// FreePort returns a loopback port that nothing listens on just now.
-func FreePort(ctx context.Context) (string, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+// The kernel gives outgoing connections the ports from 32768 up, and could give away one of those before it is used.
+const firstPort, ports = 10_000, 22_000
+
+var (
+	portOffset = rand.Int64N(ports)
+	portsTried atomic.Int64
+)
+
+// FreePort returns a loopback port that nothing listens on just now, and another each time.
+func FreePort(ctx context.Context) (port string, err error) {
+	for range 100 {
+		port = strconv.FormatInt(firstPort+(portOffset+portsTried.Add(1))%ports, 10)
+		var listener net.Listener
+		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+port); err == nil {
+			return port, listener.Close()
+		}
 	}
-	defer listener.Close()
-	_, port, err := net.SplitHostPort(listener.Addr().String())
-	return port, err
+	return "", err
 }
 
 func (s *Server) healthy(ctx context.Context) bool {
