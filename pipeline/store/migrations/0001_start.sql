@@ -118,3 +118,21 @@ CREATE TABLE leases (
     PRIMARY KEY (repository, number, step)
 );
 CREATE INDEX leases_with_work ON leases (closed_until) WHERE wanted > done;
+
+-- What webhooks showed of comments, labels and edits, as JSON of forge.Act. It outlasts the deliveries.
+CREATE TABLE acts (
+    repository TEXT NOT NULL,
+    number     BIGINT NOT NULL,
+    act        TEXT NOT NULL
+);
+CREATE INDEX acts_by_thread ON acts (repository, number);
+
+-- What each run has spent on each day, in UTC. It is written as replies arrive, so it also counts calls that never finish.
+CREATE TABLE spend (
+    repository TEXT NOT NULL,
+    day        TEXT NOT NULL,
+    run        TEXT NOT NULL,
+    usd        DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (repository, day, run)
+);
+CREATE INDEX spend_by_run ON spend (run);
