@@ -117,8 +117,9 @@ func (c *conductor) stackVerified() bool {
 		if c.Stack.Tip() != "" {
 			c.do(addRecords)
 		}
-	default:
-		return true
+	default: // people are not called to a stack that lacks its records
+		_, pushed := c.Stack.Shipped[recordsKey(c.Run)]
+		return pushed || !v.Recorded
 	}
 	return false
 }

@@ -6,8 +6,13 @@ import (
 	"time"
 
 	"wavestack/pipeline/report"
+	"wavestack/pipeline/run"
 	"wavestack/stack"
 )
+
+func recordsKey(r *run.Run) stack.ChangeKey {
+	return stack.ChangeKey(fmt.Sprint("records-", r.Spec.Version))
+}
 
 // addRecords commits the spec with its trace, and the plan's decision, to the top layer.
 func (s *Session) addRecords(ctx context.Context) error {
@@ -30,7 +35,7 @@ func (s *Session) addRecords(ctx context.Context) error {
 		return err
 	}
 	top := r.Stack.Layers[len(r.Stack.Layers)-1]
-	r.Stack.Add(top, title, stack.Change{Key: stack.ChangeKey(fmt.Sprint("records-", r.Spec.Version)), Commit: commit})
+	r.Stack.Add(top, title, stack.Change{Key: recordsKey(r), Commit: commit})
 	r.Verifying.Recorded = true
 	return nil
 }
