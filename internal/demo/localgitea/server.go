@@ -12,7 +12,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -153,7 +152,7 @@ func (s *Server) serve(ctx context.Context) error {
 const firstPort, ports = 10_000, 22_000
 
 var (
-	portOffset = rand.Int64N(ports)
+	portOffset = time.Now().UnixMicro() // programs side by side start far apart
 	portsTried atomic.Int64
 )
 
