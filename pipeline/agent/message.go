@@ -28,8 +28,12 @@ func resultIn(message, schema string) (answer, error) {
 		return answer{}, err
 	}
 	var last, lastComplete json.RawMessage
-	for rest := message; strings.Contains(rest, "{"); {
-		rest = rest[strings.Index(rest, "{"):]
+	for rest := message; ; {
+		start := strings.Index(rest, "{")
+		if start < 0 {
+			break
+		}
+		rest = rest[start:]
 		var object map[string]json.RawMessage
 		decoder := json.NewDecoder(strings.NewReader(rest))
 		if err := decoder.Decode(&object); err != nil {
