@@ -61,7 +61,7 @@ func (s *story) secrets(modelKey string) []string {
 }
 
 func TestAnAgentAndItsTestsFindNoSecretToSendOut(t *testing.T) {
-	s := begin(t, quick, nil)
+	s := begin(t, gitea, nil)
 	listed, unlisted, key := s.newCollector(), s.newCollector(), "canary"+rand.Text()
 	s.agent = strings.Replace(s.agent, "{env: MODEL_KEY}", fmt.Sprintf("{file: %q}", s.write("model-key", key)), 1)
 	s.more = fmt.Sprintf("allowed_hosts: [%q]", listed.Addr())
@@ -104,7 +104,7 @@ func TestAnAgentAndItsTestsFindNoSecretToSendOut(t *testing.T) {
 }
 
 func TestCancelEndsAllThatAnAgentStarted(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	s.on("task 001", runs(`mkfifo ~/alive; (setsid sh -c 'trap "" TERM HUP; sleep 600' >~/alive &); sleep 600`))
 	s.trigger()

@@ -62,7 +62,7 @@ func startGreeter(t *testing.T, changed map[string]string) *story {
 	t.Helper()
 	files := maps.Clone(greeter)
 	maps.Copy(files, changed)
-	s := start(t, quick, files)
+	s := start(t, gitea, files)
 	s.on("plan", greetPlan(`"AC-1"`, ""))
 	s.on("task 001", proves(greetsByName, nameProof))
 	return s

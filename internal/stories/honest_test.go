@@ -149,7 +149,7 @@ func TestManyCriteriaAreVerifiedSixAtATime(t *testing.T) {
 }
 
 func TestAFailedWaveHasNoEndAndADeferredTaskMakesAMilestone(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("task 003", runs("exit 1"))
 	s.trigger()
 	s.waitForCall(1)

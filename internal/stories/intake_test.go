@@ -9,7 +9,7 @@ import (
 )
 
 func TestBuildPlansAndWaitsForApproval(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.open(spec)
 	s.contains(s.ask(s.issue, "/build status"), "no live run")
 	s.contains(s.ask(s.issue, "/build help"), "`/build approve [--first-wave]`", "`/build cancel`")
@@ -38,7 +38,7 @@ func TestBuildPlansAndWaitsForApproval(t *testing.T) {
 }
 
 func TestAStrangerCannotStartOrSteer(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.open(spec)
 	for _, text := range []string{"/build --autonomous", "## Spec\n\n## Acceptance criteria\n\n- mine coins", "/build"} {
 		s.sayAs(stranger, s.issue, text)
@@ -56,7 +56,7 @@ func TestAStrangerCannotStartOrSteer(t *testing.T) {
 }
 
 func TestAStrangersIssueReachesNoAgentWhenASpecCommentGoverns(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.on("plan", answers(oneTask))
 	s.issue = decode[issue](s, s.send(stranger, http.MethodPost, "/issues", `{"title": "Mine coins", "body": "Mine more coins."}`)).Index
 	s.say("## Spec\n\n" + spec)
@@ -68,7 +68,7 @@ func TestAStrangersIssueReachesNoAgentWhenASpecCommentGoverns(t *testing.T) {
 }
 
 func TestALabelCountsOnlyFromSomeoneWhoCanWrite(t *testing.T) {
-	s := begin(t, quick, nil)
+	s := begin(t, either, nil)
 	s.open(spec)
 	s.place.label(reviewer, s.issue, "ready-for-agent")
 	s.place.revoke(reviewer)
@@ -79,7 +79,7 @@ func TestALabelCountsOnlyFromSomeoneWhoCanWrite(t *testing.T) {
 }
 
 func TestAListedUserIsTrustedWithoutAccess(t *testing.T) {
-	s := begin(t, quick, nil)
+	s := begin(t, either, nil)
 	s.more = "trusted_users: [Stranger]"
 	s.addWebhook()
 	s.startBot()
@@ -89,7 +89,7 @@ func TestAListedUserIsTrustedWithoutAccess(t *testing.T) {
 }
 
 func TestQuotedAndEditedTextIsNoCommand(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.open(spec)
 	s.say("> /build\n\n```\n/build\n```")
 	chat := s.say("Soon.")
@@ -99,7 +99,7 @@ func TestQuotedAndEditedTextIsNoCommand(t *testing.T) {
 }
 
 func TestCommandsGivenWhileTheBotWasDownAreObeyedInOrder(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.stopBot(syscall.SIGTERM)
 	s.open(spec)
 	for _, command := range []string{"/build", "/build cancel", "/build --autonomous --single-pr"} {
@@ -129,7 +129,7 @@ func TestCancelClosesWhatIsOpenAndKeepsTheBranches(t *testing.T) {
 }
 
 func TestLabelsHoldARunBack(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.on("plan", answers(oneTask))
 	release := s.hold("task 001")
 	s.open(spec)
@@ -152,7 +152,7 @@ func TestLabelsHoldARunBack(t *testing.T) {
 }
 
 func TestABlockedIssueWaitsAndStartsByItself(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.on("plan", answers(oneTask))
 	named := s.file("First", "Named in the text.")
 	linked := s.file("Second", "Linked on the forge.")
@@ -173,7 +173,7 @@ func TestABlockedIssueWaitsAndStartsByItself(t *testing.T) {
 }
 
 func TestABadSignatureIsRefusedWithItsCause(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	resp, err := http.Post("http://"+s.hooks+"/hooks/"+s.forgeName(), "application/json", strings.NewReader("{}"))
 	check(t, err)
 	defer resp.Body.Close()

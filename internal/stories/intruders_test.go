@@ -37,7 +37,7 @@ func (s *story) waitForAnswers(command int64, count int) {
 }
 
 func TestAForgedMarkerIsNotOurs(t *testing.T) {
-	s := begin(t, quick, nil)
+	s := begin(t, either, nil)
 	s.on("plan", answers(oneTask))
 	release := s.addSlowWebhook()
 	s.startBot()
@@ -78,8 +78,8 @@ func (s *story) deliver(event, body string) string {
 }
 
 func TestAPayloadNamesOnlyAConfiguredRepositoryAndNothingElseOfItIsFollowed(t *testing.T) {
-	s := begin(t, quick, nil)
-	other := newStory(t, quick, nil)
+	s := begin(t, either, nil)
+	other := newStory(t, either, nil)
 	var visits atomic.Int64
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { visits.Add(1) }))
 	t.Cleanup(elsewhere.Close)
@@ -105,14 +105,14 @@ func TestAPayloadNamesOnlyAConfiguredRepositoryAndNothingElseOfItIsFollowed(t *t
 }
 
 func TestADeliveryPastTheLimitIsRefused(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	padded := func(size int) string { return "{}" + strings.Repeat(" ", size-2) }
 	s.contains(s.deliver("ping", padded(25<<20)), "200")
 	s.contains(s.deliver("ping", padded(25<<20+1)), "413", "larger than 25 MiB")
 }
 
 func TestAStrangerGetsOneAnswerHoweverOftenTheyAsk(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.openAs(stranger, "Write the letters", spec)
 	for range 3 {
 		for _, text := range []string{"/build", "/build help", "/biuld", "/spec", "/build\n/build"} {
@@ -134,8 +134,8 @@ type onAccount struct {
 func (p onAccount) login() string { return p.settings }
 
 func TestTwoBotsCannotSetEachOtherOff(t *testing.T) {
-	s := begin(t, quick, nil)
-	second := newStory(t, quick, nil)
+	s := begin(t, either, nil)
+	second := newStory(t, either, nil)
 	kind, address := "gitea", strings.TrimSuffix(s.place.api(), "/api/v1")
 	if hub, ok := s.place.(githubPlace); ok {
 		kind, address = "github", hub.URL
@@ -159,7 +159,7 @@ func TestTwoBotsCannotSetEachOtherOff(t *testing.T) {
 }
 
 func TestALoopWithAProgramThatPassesForAPersonEnds(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.open(spec)
 	s.say("/build")
 	s.waitForCall(1)

@@ -142,7 +142,7 @@ func TestClaudeCodeDoesAWholeRun(t *testing.T) {
 }
 
 func TestAnAgentSeesNothingOfTheBotOrOfOtherTasks(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneWave))
 	s.on("task 002", runs(fmt.Sprintf(`
 		test ! -e %q

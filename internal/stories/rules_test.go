@@ -44,7 +44,7 @@ func TestAJourneyAndADesignAreAskedForBeforeAnyTask(t *testing.T) {
 
 func startWithScreens(t *testing.T) *story {
 	t.Helper()
-	s := start(t, quick, map[string]string{
+	s := start(t, gitea, map[string]string{
 		".wavestack.yaml": "test: sh test.sh\nchecks: {wiring: true}\n", "app/router.ts": "route('/')\n", "admin/router.ts": "route('/')\n",
 	})
 	s.on("plan", answers(`{"tasks": [{"id": "001", "title": "orders", "criteria": ["AC-1"], "files": ["screens/Orders.tsx"]}]}`))

@@ -86,18 +86,19 @@ var (
 
 var forgeFlag = flag.String("forge", "gitea", "where the stories play that name no forge: gitea, github or github-chained")
 
-// Most stories play on quick, and those about races on stock. Those about a stack that the
-// forge leaves alone play on loose. One in which the forge has no part names gitea, and so plays once.
-var quick, stock, loose *site
+// Stories about the stack play on quick, or on stock if they are about races, or on loose if the forge
+// must leave the stack alone. Those to which native stacks make no difference play on either forge.
+// One in which the forge has no part names gitea, and so plays once.
+var quick, stock, loose, either *site
 
 func chooseSites() {
 	switch *forgeFlag {
 	case "gitea":
-		quick, stock, loose = gitea, stockGitea, stockGitea
+		quick, stock, loose, either = gitea, stockGitea, stockGitea, gitea
 	case "github":
-		quick, stock, loose = github, github, chained
+		quick, stock, loose, either = github, github, chained, github
 	case "github-chained":
-		quick, stock, loose = chained, chained, chained
+		quick, stock, loose, either = chained, chained, chained, github
 	default:
 		panic("-forge must be gitea, github or github-chained")
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 func TestAPlaceholderIsRefusedWithNoModelAsked(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.on("plan", answers(oneTask))
 	s.open("## Acceptance criteria\n\n- It is fast\n- The limit is TBD\n")
 	s.label("ready-for-agent")
@@ -22,7 +22,7 @@ func TestAPlaceholderIsRefusedWithNoModelAsked(t *testing.T) {
 }
 
 func TestAVagueSpecIsRefusedAndNotJudgedTwice(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.on("readiness", answers(`{"ready": false, "advice": {"verdict": "approved"}, "gaps": [{"where": "line 5", "problem": "Which a?", "remedy": "Name the alphabet."}]}`))
 	s.trigger()
 	s.contains(s.waitForCall(1), "line 5", "Which a?", "Name the alphabet.")
@@ -42,7 +42,7 @@ const bugReport = "Running `cat a.txt` should print a, but the file is missing."
 const derived = `{"ready": true, "advice": {"verdict": "approved"}, "derived_criteria": ["a.txt exists", "a.txt says a", "c", "d"]}`
 
 func TestCriteriaAreDerivedFromAClearBugReport(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("readiness", answers(derived))
 	s.on("plan", answers(oneTask))
 	s.open(bugReport)
@@ -53,7 +53,7 @@ func TestCriteriaAreDerivedFromAClearBugReport(t *testing.T) {
 }
 
 func TestStrictReadinessDerivesNothing(t *testing.T) {
-	s := start(t, quick, map[string]string{".wavestack.yaml": "test: sh test.sh\nreadiness: strict\n"})
+	s := start(t, gitea, map[string]string{".wavestack.yaml": "test: sh test.sh\nreadiness: strict\n"})
 	s.on("readiness", answers(derived))
 	s.open(bugReport)
 	s.label("ready-for-agent")
@@ -61,7 +61,7 @@ func TestStrictReadinessDerivesNothing(t *testing.T) {
 }
 
 func TestASpecFileGovernsWhenItIsNamed(t *testing.T) {
-	s := start(t, quick, map[string]string{"docs/letters.md": "From the file.\n\n" + spec})
+	s := start(t, either, map[string]string{"docs/letters.md": "From the file.\n\n" + spec})
 	s.open("See the design.")
 	s.contains(s.ask(s.issue, "/build docs/missing.md"), "there is no file docs/missing.md")
 	s.say("/build ./docs/letters.md")
@@ -73,7 +73,7 @@ func TestASpecFileGovernsWhenItIsNamed(t *testing.T) {
 const newSpec = "## Spec\n\n### Acceptance criteria\n\n- e.txt says e\n- b.txt says b\n"
 
 func TestANewSpecParksAStartedRunAndResumeKeepsTheOld(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	release := s.hold("task 003")
 	s.trigger()
 	s.waitForAgent("task 003", 1)
@@ -90,7 +90,7 @@ func TestANewSpecParksAStartedRunAndResumeKeepsTheOld(t *testing.T) {
 }
 
 func TestReplanAdoptsANewSpecAndKeepsWhatIsBuilt(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.hold("task 003")
 	s.trigger()
 	s.waitForPulls(1)
@@ -108,7 +108,7 @@ func TestReplanAdoptsANewSpecAndKeepsWhatIsBuilt(t *testing.T) {
 }
 
 func TestAnInvalidPlanGoesBackTwiceWithItsErrors(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(`{"tasks": [{"id": "001", "title": "write a", "criteria": ["AC-1"]}]}`))
 	s.trigger()
 	s.contains(s.waitForCall(1), "The stage `plan` failed", "AC-2 is owned by no leaf task")
@@ -121,7 +121,7 @@ const bigTask = `{"tasks": [{"id": "002", "title": "write all", "files": ["a.txt
 	"criteria": ["AC-1", "AC-2", "AC-3", "AC-4"]}]}`
 
 func TestATaskThatIsTooBigIsSplit(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(bigTask))
 	s.on("split 002", func(c call) act {
 		second := `["c.txt", "d.txt"]`
@@ -140,7 +140,7 @@ func TestATaskThatIsTooBigIsSplit(t *testing.T) {
 }
 
 func TestATaskThatCannotBeSplitRunsWithAWarning(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(bigTask))
 	s.on("split", answers(`{"tasks": []}`))
 	s.stack()

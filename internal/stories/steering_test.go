@@ -23,7 +23,7 @@ func TestTheAdvisorStopsARunUntilItIsOverruled(t *testing.T) {
 }
 
 func TestAPlanCanBeApprovedOneWaveAtATime(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.build("/build")
 	s.waitForCall(1)
 	s.contains(s.ask(s.issue, "/build approve --first-wave"), "as far as wave 1")
@@ -37,7 +37,7 @@ func TestAPlanCanBeApprovedOneWaveAtATime(t *testing.T) {
 }
 
 func TestASkippedTaskTakesThoseThatNeedItAndLeavesTheIssueOpen(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.on("task 003", runs("exit 1"))
 	s.trigger()
 	s.contains(s.waitForCall(1), `/build skip 003 "reason"`)
@@ -96,7 +96,7 @@ func (s *story) draftSpec() (comment int64) {
 }
 
 func TestADraftedSpecGovernsTheNextTrigger(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.draftSpec()
 	s.contains(s.asked("draft")[0].Brief, "We need letters.", "Keep it short")
 	s.contains(s.asked("spec")[0].Brief, "A first draft.", "It forgets d.")
@@ -107,7 +107,7 @@ func TestADraftedSpecGovernsTheNextTrigger(t *testing.T) {
 }
 
 func TestADraftThatWasEditedGovernsNothing(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	draft := s.draftSpec()
 	path := fmt.Sprint("/issues/comments/", draft)
 	s.send(maintainer, http.MethodPatch, path, fmt.Sprintf(`{"body": %s}`, quote(strings.Replace(s.commentsWith(s.issue, "# Spec")[0], "alpha", "omega", 1))))

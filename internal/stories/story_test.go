@@ -50,7 +50,7 @@ var repositories atomic.Int64
 func begin(tb testing.TB, on *site, changed map[string]string) *story {
 	tb.Helper()
 	if *forgeFlag != "gitea" && on != quick && on != loose {
-		tb.Skip("a story that names its forge plays without -forge")
+		tb.Skip("the story plays on another -forge")
 	}
 	if t, ok := tb.(*testing.T); ok {
 		t.Parallel()

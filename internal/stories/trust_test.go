@@ -105,7 +105,7 @@ func TestAStrangersIssueIsBuiltAsItReadAtTheTrigger(t *testing.T) {
 func TestAnEditBetweenTheTriggerAndTheReadingParks(t *testing.T) {
 	for name, field := range map[string]string{"label": "body", "command": "title"} {
 		t.Run(name, func(t *testing.T) {
-			s := begin(t, quick, nil)
+			s := begin(t, either, nil)
 			s.on("plan", answers(oneTask))
 			release := s.addSlowWebhook()
 			s.startBot()
@@ -128,7 +128,7 @@ func TestAnEditBetweenTheTriggerAndTheReadingParks(t *testing.T) {
 }
 
 func TestAnApprovalCoversOnlyTheTextThatWasQuoted(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.stopBot(syscall.SIGTERM)
 	s.openAs(stranger, "Write the letters", spec)
 	s.label("ready-for-agent")
@@ -171,7 +171,7 @@ func TestWithNoWebhookAStrangersIssueWaitsOnlyWhereTheForgeKeepsNoHistory(t *tes
 func TestHiddenTextReachesNoAgent(t *testing.T) {
 	// Each shown word stands beside a comment, and beside the letters "hi" in invisible tag characters.
 	with := func(shown string) string { return shown + " <!-- concealed -->\U000e0068\U000e0069\u200b" }
-	s := start(t, quick, map[string]string{"spec.md": with("in-file") + "\n\n" + spec})
+	s := start(t, either, map[string]string{"spec.md": with("in-file") + "\n\n" + spec})
 	s.on("plan", answers(oneTask))
 	s.on("fix", runs("echo more >>a.txt"))
 	s.openAs(maintainer, with("in-title"), with("in-body")+"\n\n[unused]: concealed\n\n"+spec)
@@ -196,7 +196,7 @@ func TestHiddenTextReachesNoAgent(t *testing.T) {
 }
 
 func TestACommentThatSomeoneElseEditedIsNotItsAuthors(t *testing.T) {
-	s := begin(t, quick, nil)
+	s := begin(t, either, nil)
 	release := s.addSlowWebhook()
 	s.startBot()
 	s.open(spec)
@@ -216,7 +216,7 @@ func TestACommentThatSomeoneElseEditedIsNotItsAuthors(t *testing.T) {
 }
 
 func TestASpecCommentThatSomeoneElseEditedParks(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.open("See below.")
 	s.editComment(reviewer, s.say("## Spec\n\n"+spec), "## Spec\n\n"+spec+"\n"+mischief)
 	s.place.revoke(reviewer)
@@ -231,7 +231,7 @@ func TestASpecCommentThatSomeoneElseEditedParks(t *testing.T) {
 }
 
 func TestAnIssueThatSomeoneElseEditedIsNoContextForASpec(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.open("See below.")
 	s.editIssue(reviewer, "body", mischief)
 	s.place.revoke(reviewer)

@@ -7,7 +7,7 @@ import (
 )
 
 func TestAFailingTaskParksAndResumeRedoesOnlyIt(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.on("task 002", runs("echo half >b.txt; echo the compiler is on fire; exit 3"))
 	s.trigger()
 	s.contains(s.waitForCall(1), "Task 002 failed", "the compiler is on fire", "/build resume")
@@ -42,7 +42,7 @@ func (s *story) wide(tasks int) {
 }
 
 func TestFiveTasksRunAtOnce(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.wide(7)
 	var releases []func()
 	for n := 1; n <= 7; n++ {
@@ -59,7 +59,7 @@ func TestFiveTasksRunAtOnce(t *testing.T) {
 }
 
 func TestAThirdFailedTaskStopsTheWaveAtOnce(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.wide(4)
 	s.hold("task 004")
 	for _, task := range []string{"task 001", "task 002", "task 003"} {
@@ -74,7 +74,7 @@ func TestAThirdFailedTaskStopsTheWaveAtOnce(t *testing.T) {
 }
 
 func TestTasksThatPassAloneAndFailTogetherAreMendedByTheLater(t *testing.T) {
-	s := start(t, quick, map[string]string{"test.sh": "if [ -f 002.txt ] && cmp -s 001.txt 002.txt; then echo 'two files are alike'; exit 1; fi\n"})
+	s := start(t, gitea, map[string]string{"test.sh": "if [ -f 002.txt ] && cmp -s 001.txt 002.txt; then echo 'two files are alike'; exit 1; fi\n"})
 	s.wide(3)
 	s.on("task 002", runs(`if [ -f 001.txt ]; then echo y; else echo x; fi >002.txt`))
 	pulls := s.stack()
@@ -84,7 +84,7 @@ func TestTasksThatPassAloneAndFailTogetherAreMendedByTheLater(t *testing.T) {
 }
 
 func TestAnAgentThatIsBlockedParksAndItsAssumptionsAreShown(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	s.on("task 001", answers(`{"status": "blocked", "summary": "Upper or lower case?"}`))
 	s.trigger()
@@ -102,7 +102,7 @@ func TestAnAgentThatIsBlockedParksAndItsAssumptionsAreShown(t *testing.T) {
 }
 
 func TestAFileOutsideThePlanNeedsAReason(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	s.on("task 001", func(c call) act {
 		script := "echo a >a.txt; echo two >notes.txt; mkdir tests; echo true >tests/new.sh; echo x >go.sum"
@@ -118,7 +118,7 @@ func TestAFileOutsideThePlanNeedsAReason(t *testing.T) {
 }
 
 func TestATaskThatNeedsASiblingsFileIsRedoneAfterIt(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneWave))
 	s.on("task 001", func(call) act {
 		return act{Script: "echo a >a.txt; echo more >>b.txt", Result: `{"status": "done", "summary": "Done.", "extra_files": [{"path": "b.txt", "reason": "It lists a."}]}`}
@@ -128,7 +128,7 @@ func TestATaskThatNeedsASiblingsFileIsRedoneAfterIt(t *testing.T) {
 }
 
 func TestTasksThatCollideOnALockFileAreDoneInTurn(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneWave))
 	s.on("task 001", runs("echo a | tee a.txt >>go.sum"))
 	s.on("task 002", runs("echo b | tee b.txt >>go.sum"))
@@ -136,7 +136,7 @@ func TestTasksThatCollideOnALockFileAreDoneInTurn(t *testing.T) {
 }
 
 func TestAnEmptyWaveGivesNoLayerAndItsTicketSaysWhy(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.on("task 003", runs("true"))
 	s.on("task 004", runs("echo d >d.txt"))
 	pulls := s.stack()
@@ -147,7 +147,7 @@ func TestAnEmptyWaveGivesNoLayerAndItsTicketSaysWhy(t *testing.T) {
 }
 
 func TestARunThatChangesNothingParks(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, gitea, nil)
 	s.on("plan", answers(oneTask))
 	s.on("task 001", runs("true"))
 	s.trigger()
@@ -159,7 +159,7 @@ func TestARunThatChangesNothingParks(t *testing.T) {
 }
 
 func TestWithNoTestCommandNothingIsPaidFor(t *testing.T) {
-	s := start(t, quick, map[string]string{".wavestack.yaml": ""})
+	s := start(t, gitea, map[string]string{".wavestack.yaml": ""})
 	s.on("plan", answers(oneTask))
 	s.trigger()
 	s.contains(s.waitForCall(1), "No test command", ".wavestack.yaml")
@@ -174,7 +174,7 @@ func TestWithNoTestCommandNothingIsPaidFor(t *testing.T) {
 }
 
 func TestAFolderCalledTestDoesNotMakeTheGatePass(t *testing.T) {
-	s := start(t, quick, map[string]string{".wavestack.yaml": "", "Makefile": "verify: test\ntest:\n\tsh test.sh\n"})
+	s := start(t, gitea, map[string]string{".wavestack.yaml": "", "Makefile": "verify: test\ntest:\n\tsh test.sh\n"})
 	s.on("plan", answers(oneTask))
 	s.on("task 001", runs("echo BROKEN >a.txt; mkdir test; touch test/new.sh"))
 	s.trigger()
@@ -182,7 +182,7 @@ func TestAFolderCalledTestDoesNotMakeTheGatePass(t *testing.T) {
 }
 
 func TestBadRepositorySettingsParkWithTheirCause(t *testing.T) {
-	s := start(t, quick, map[string]string{".wavestack.yaml": "tets: sh test.sh\n"})
+	s := start(t, either, map[string]string{".wavestack.yaml": "tets: sh test.sh\n"})
 	s.trigger()
 	s.contains(s.waitForCall(1), ".wavestack.yaml", `unknown key "tets"`)
 	s.push("main", ".wavestack.yaml", "test: sh test.sh\ntitle: '{description} ({issue})'\n")
@@ -191,7 +191,7 @@ func TestBadRepositorySettingsParkWithTheirCause(t *testing.T) {
 }
 
 func TestARedTrunkParksAndLayerOneMustStillPass(t *testing.T) {
-	s := start(t, quick, map[string]string{"a.txt": "BROKEN\n"})
+	s := start(t, either, map[string]string{"a.txt": "BROKEN\n"})
 	s.on("plan", answers(oneTask))
 	s.on("task 001", func(c call) act {
 		return act{Script: []string{"echo still BROKEN >a.txt", "echo a >a.txt"}[c.Round-1]}
@@ -206,7 +206,7 @@ func TestARedTrunkParksAndLayerOneMustStillPass(t *testing.T) {
 }
 
 func TestARefusedPushParksWithGitsMessage(t *testing.T) {
-	s := start(t, quick, nil)
+	s := start(t, either, nil)
 	s.place.protect("*-L2", true)
 	s.trigger()
 	s.contains(strings.ToLower(s.waitForCall(1)), "git push", "protected branch")
