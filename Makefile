@@ -17,9 +17,9 @@ demo:
 # small machine they may also outlast the default limit of ten minutes.
 test:
 	scripts/tools.sh $(TEST_TOOLS)
-	CGO_ENABLED=0 go test -count=1 -timeout 40m ./...
-	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github
-	CGO_ENABLED=0 go test -count=1 -timeout 40m ./internal/stories -forge=github-chained
+	CGO_ENABLED=0 go test -count=1 -parallel 4 -timeout 90m ./...
+	CGO_ENABLED=0 go test -count=1 -parallel 4 -timeout 90m ./internal/stories -forge=github
+	CGO_ENABLED=0 go test -count=1 -parallel 4 -timeout 90m ./internal/stories -forge=github-chained
 
 # Creates and deletes public repositories on a real GitHub account. The variables
 # that name the account are listed in docs/github.md.

@@ -169,10 +169,14 @@ func (s *story) end() {
 
 func (s *story) waitUntil(what string, condition func() bool) {
 	s.Helper()
-	deadline := time.After(2 * time.Minute)
-	for tick := time.Tick(100 * time.Millisecond); !condition(); {
+	began, deadline := time.Now(), time.After(3*time.Minute)
+	for !condition() {
+		pause := 100 * time.Millisecond
+		if _, timed := s.TB.(*testing.B); !timed { // asking all the time would cost Gitea more than the bot does
+			pause += min(time.Since(began)/3, time.Second)
+		}
 		select {
-		case <-tick:
+		case <-time.After(pause):
 		case <-deadline:
 			if s.issue != 0 {
 				s.Log("The bot's comments:\n" + strings.Join(s.botComments(s.issue), "\n"))
