@@ -22,6 +22,7 @@ import (
 
 	"wavestack/internal/git"
 	"wavestack/internal/sandbox"
+	"wavestack/pipeline/proof"
 	"wavestack/pipeline/run"
 )
 
@@ -30,8 +31,9 @@ var script string
 
 const (
 	maxBundle = 100 << 20
-	// A command is ended once it has printed maxPrinted bytes. The last maxOutput are kept.
+	// A command is ended once it has printed maxPrinted bytes. The last maxRead are read, and the last maxOutput kept.
 	maxPrinted = 256 << 20
+	maxRead    = 16 << 20
 	maxOutput  = 8 << 10
 )
 
@@ -124,20 +126,50 @@ func (c *Checkout) SetUp(ctx context.Context, command string) (run.Check, error)
 }
 
 func (c *Checkout) check(ctx context.Context, command string, cache sandbox.Cache) (run.Check, error) {
-	tooSlow := fmt.Errorf("still running after %s", c.source.Timeout)
-	limited, cancel := context.WithTimeoutCause(ctx, c.source.Timeout, tooSlow)
+	ran, err := c.shell(ctx, cache, command)
+	check := run.Check{Command: command}
+	if ran.Failure != nil {
+		check.Failure, check.Output = ran.Failure.Error(), ran.Ending(maxOutput)
+	} else if len(ran.Output) < maxRead/2 { // a longer one may have lost its start
+		check.Tests = proof.Read(ran.Output, true).Counts.Passed
+	}
+	return check, err
+}
+
+// ErrTooSlow is the failure of a script that outlasts the source's Timeout.
+var ErrTooSlow = errors.New("still running")
+
+// Ran is what a script came to. Output is the end of all that it printed.
+type Ran struct {
+	Output  string
+	Failure error
+}
+
+// Ending returns the last bytes of the output.
+func (r Ran) Ending(size int) string {
+	return strings.ToValidUTF8(r.Output[max(0, len(r.Output)-size):], "")
+}
+
+// Shell runs a script. That it fails, or reaches one of the sandbox's caps, is a result and not an error.
+func (c *Checkout) Shell(ctx context.Context, script string, args ...string) (Ran, error) {
+	return c.shell(ctx, sandbox.Cache{}, script, args...)
+}
+
+func (c *Checkout) shell(ctx context.Context, cache sandbox.Cache, script string, args ...string) (Ran, error) {
+	limited, cancel := context.WithTimeoutCause(ctx, c.source.Timeout, fmt.Errorf("%w after %s", ErrTooSlow, c.source.Timeout))
 	defer cancel()
 	limited, stop := context.WithCancelCause(limited)
 	defer stop(nil)
-	output := &sandbox.Tail{Limit: maxOutput}
+	output := &sandbox.Tail{Limit: maxRead}
 	watched := &sandbox.Watched{Writer: output, Limit: maxPrinted, Stop: stop}
 	// With -e, a failure on any line of a longer command counts.
-	err := c.Run(limited, sandbox.Command{Args: []string{"sh", "-ec", command}, Stdout: watched, Stderr: watched, Network: true, Cache: cache})
+	args = append([]string{"sh", "-ec", script, "sh"}, args...)
+	err := c.Run(limited, sandbox.Command{Args: args, Stdout: watched, Stderr: watched, Network: true, Cache: cache})
 	_, failed := errors.AsType[*exec.ExitError](err)
-	if failed || errors.Is(err, tooSlow) || errors.Is(err, sandbox.ErrTooMuchOutput) || errors.Is(err, sandbox.ErrTooManyProcesses) {
-		return run.Check{Command: command, Failure: err.Error(), Output: output.String() + c.Refusals()}, ctx.Err()
+	if failed || errors.Is(err, ErrTooSlow) || errors.Is(err, sandbox.ErrTooMuchOutput) || errors.Is(err, sandbox.ErrTooManyProcesses) {
+		return Ran{output.String() + c.Refusals(), err}, ctx.Err()
 	}
-	return run.Check{Command: command}, err
+	return Ran{Output: output.String()}, err
 }
 
 // Refusals explains the hosts that the sandbox kept from the checkout's commands, whose own errors seldom do.

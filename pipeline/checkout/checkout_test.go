@@ -160,6 +160,14 @@ func TestAFailedCheckKeepsTheEndOfItsOutput(t *testing.T) {
 	}
 }
 
+func TestAPassingCheckCountsItsTests(t *testing.T) {
+	p := checkouttest.New(t, "echo apples >fruit.txt")
+	check, err := p.Clone(p.Published).Check(t.Context(), "echo '===== 212 passed in 0.12s ====='")
+	if err != nil || check.Tests != 212 || check.Output != "" {
+		t.Errorf("got %+v and %v", check, err)
+	}
+}
+
 func TestACheckThatHangsFails(t *testing.T) {
 	p := checkouttest.New(t, files)
 	p.Timeout = 100 * time.Millisecond

@@ -12,9 +12,13 @@ import (
 // Obey runs one of the project's rules in a clean checkout of its own.
 func (p *Prover) Obey(ctx context.Context, commit git.ID, rule rules.Command) (rules.Result, error) {
 	ran, err := p.trials.execute(ctx, commit, rule.Run)
-	result := rule.Judge(ran.failure, ran.output)
+	var failure string
+	if ran.Failure != nil {
+		failure = ran.Failure.Error()
+	}
+	result := rule.Judge(failure, ran.Output)
 	if result.Status == rules.Block {
-		result.Reason = strings.TrimSpace(result.Reason + "\n" + ending(ran.output))
+		result.Reason = strings.TrimSpace(result.Reason + "\n" + ran.Ending(maxKept))
 	}
 	return result, err
 }

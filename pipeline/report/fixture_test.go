@@ -129,6 +129,7 @@ func (say story) landed(layers int) *run.Run {
 func (say story) shipped() *run.Run {
 	r := ended(say.landed(2), run.Shipped)
 	r.FinalGate = say.gate(commit("6"))
+	r.FinalGate.Checks[0].Tests = 212
 	return r
 }
 

@@ -89,7 +89,11 @@ func gateSentence(gate *run.Gate) string {
 	}
 	var commands []string
 	for _, check := range gate.Checks {
-		commands = append(commands, code(check.Command))
+		if check.Tests > 0 {
+			commands = append(commands, code(check.Command)+" ("+count(check.Tests, "test")+")")
+		} else {
+			commands = append(commands, code(check.Command))
+		}
 	}
 	return and(commands) + " passed"
 }

@@ -103,6 +103,8 @@ type Check struct {
 	// Failure says how the command failed, and Output is the end of what it printed then.
 	Failure string `json:"failure,omitempty"`
 	Output  string `json:"output,omitempty"`
+	// Tests is how many passed, if the output says.
+	Tests int `json:"tests,omitempty"`
 }
 
 // Failed returns the check that failed, or nil.
