@@ -37,10 +37,12 @@ race:
 	scripts/tools.sh $(TEST_TOOLS)
 	CGO_ENABLED=1 GOFLAGS="$(GOFLAGS) -race" go test -count=1 -timeout 3h ./...
 
+# The linter caches findings with their absolute paths, so a cache shared with another
+# checkout of the same code would report that checkout's files.
 lint:
 	scripts/tools.sh golangci-lint
 	go vet ./...
-	.tools/bin/golangci-lint run ./...
+	GOLANGCI_LINT_CACHE=$(CURDIR)/.cache/golangci-lint .tools/bin/golangci-lint run ./...
 
 bench:
 	scripts/tools.sh gitea bwrap postgres
