@@ -22,6 +22,8 @@ const secretForms = "{env: NAME} or {file: PATH}"
 // Value returns the secret itself.
 func (s Secret) Value() string { return s.value }
 
+func (s Secret) named() bool { return s.Env+s.File != "" }
+
 // String keeps the value out of logs.
 func (s Secret) String() string { return "[secret]" }
 

@@ -19,8 +19,10 @@ type Server struct {
 	// Listen is where webhooks arrive. The default, 127.0.0.1:7420, suits a
 	// forge or a reverse proxy on the same machine.
 	Listen string `yaml:"listen"`
-	// AdminListen serves the health check. The default is 127.0.0.1:7421.
+	// AdminListen serves the dashboard, the health checks and the metrics. The default is 127.0.0.1:7421.
 	AdminListen string `yaml:"admin_listen"`
+	// AdminToken guards the dashboard and the metrics. It is required unless AdminListen is a loopback address.
+	AdminToken Secret `yaml:"admin_token"`
 	// DataDir holds the database and the work folder. The default is
 	// wavestack-data, beside the settings file.
 	DataDir string `yaml:"data_dir"`
@@ -180,8 +182,10 @@ func (s *Server) WorkDir() string { return filepath.Join(s.DataDir, "work") }
 
 // Secrets lists all that the settings name.
 func (s *Server) Secrets() (secrets []Secret) {
-	if s.Database.URL.Env+s.Database.URL.File != "" {
-		secrets = append(secrets, s.Database.URL)
+	for _, optional := range []Secret{s.Database.URL, s.AdminToken} {
+		if optional.named() {
+			secrets = append(secrets, optional)
+		}
 	}
 	for _, forge := range s.Forges {
 		secrets = append(secrets, forge.Token, forge.WebhookSecret)

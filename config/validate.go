@@ -54,12 +54,23 @@ func (s *Server) complete() error {
 	}
 	err := cmp.Or(
 		checkAddress("listen", s.Listen), checkAddress("admin_listen", s.AdminListen),
-		s.checkSandbox(), s.Labels.check(), s.Limits.check(), s.completeForges(),
+		s.completeAdmin(), s.checkSandbox(), s.Labels.check(), s.Limits.check(), s.completeForges(),
 	)
 	if err != nil || s.Role == Receive { // it runs no agent, and so needs no model's key
 		return err
 	}
 	return s.completeAgent()
+}
+
+// completeAdmin demands a token wherever others could reach the dashboard, which shows specs and unpublished code.
+func (s *Server) completeAdmin() error {
+	if s.AdminToken.named() {
+		return s.AdminToken.load("admin_token", s)
+	}
+	if host, _, _ := net.SplitHostPort(s.AdminListen); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return fmt.Errorf("admin_listen is %s, which is not a loopback address: set admin_token to %s", s.AdminListen, secretForms)
+	}
+	return nil
 }
 
 // resolve takes a relative path from the settings file's folder, and ~/ from the user's home.
