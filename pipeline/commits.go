@@ -2,9 +2,11 @@ package pipeline
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"wavestack/internal/git"
 	"wavestack/pipeline/run"
@@ -12,40 +14,62 @@ import (
 
 func (r *Repository) runDir(id run.ID) string { return filepath.Join(r.dir, "runs", string(id)) }
 
-// restored is what a run's folder on this server has caught up with.
-type restored struct {
+// runCache is a run's repository on this server, and what that has caught up with.
+type runCache struct {
+	sync.Mutex
+	repo  *git.Repo
 	trunk git.ID
 	tips  []git.ID
+}
+
+// lockCache opens a run's repository, anew if its folder has been deleted. The caller must unlock it.
+func (r *Repository) lockCache(ctx context.Context, id run.ID) (_ *runCache, err error) {
+	r.caching.Lock()
+	if r.caches[id] == nil {
+		r.caches[id] = &runCache{}
+	}
+	cache := r.caches[id]
+	r.caching.Unlock()
+
+	if cache.Lock(); !cache.repo.Exists() {
+		cache.trunk, cache.tips = "", nil
+		cache.repo, err = r.mirror.Borrow(ctx, r.runDir(id))
+	}
+	return cache, err
+}
+
+func (r *Repository) dropCache(id run.ID) error {
+	r.caching.Lock()
+	delete(r.caches, id)
+	r.caching.Unlock()
+	return os.RemoveAll(r.runDir(id))
 }
 
 // commits returns the repository that holds a run's commits. It is only a cache, and other
 // servers work on the run too, so what it lacks is first brought from the forge and the store.
 func (r *Repository) commits(ctx context.Context, id run.ID) (*git.Repo, error) {
-	r.restoring.Lock()
-	defer r.restoring.Unlock()
-	if _, err := os.Stat(r.runDir(id)); err != nil || r.restored[id] == nil {
-		r.restored[id] = &restored{}
-	}
-	have := r.restored[id]
-	repo, err := r.mirror.Borrow(ctx, r.runDir(id))
+	have, err := r.lockCache(ctx, id)
+	defer have.Unlock()
 	if err != nil {
 		return nil, err
 	}
-	var want restored
-	if want.trunk, err = r.Store.TrunkTip(ctx, id); err != nil {
+	trunk, err := r.Store.TrunkTip(ctx, id)
+	if err != nil {
 		return nil, err
 	}
-	if want.tips, err = r.Store.BundleTips(ctx, id); err != nil {
+	tips, err := r.Store.BundleTips(ctx, id)
+	if err != nil {
 		return nil, err
 	}
-	missing := slices.DeleteFunc(slices.Clone(want.tips), func(tip git.ID) bool { return slices.Contains(have.tips, tip) || repo.Has(ctx, tip) })
-	if len(missing) > 0 || want.trunk != have.trunk {
-		if err := r.restore(ctx, id, repo, missing); err != nil {
+	missing := slices.DeleteFunc(slices.Clone(tips), func(tip git.ID) bool { return slices.Contains(have.tips, tip) || have.repo.Has(ctx, tip) })
+	mirrored := trunk == have.trunk || slices.Contains(slices.Collect(maps.Values(r.mirror.Tips())), trunk)
+	if len(missing) > 0 || !mirrored {
+		if err := r.restore(ctx, id, have.repo, missing); err != nil {
 			return nil, err
 		}
 	}
-	*have = want
-	return repo, nil
+	have.trunk, have.tips = trunk, tips
+	return have.repo, nil
 }
 
 // restore fetches first, because a bundle leaves out what the trunk had.
@@ -70,11 +94,7 @@ func (r *Repository) restore(ctx context.Context, id run.ID, repo *git.Repo, tip
 
 // keep stores a commit that this server has, with as much of its history as the
 // trunk lacks. It needs no forge, so that an outage costs no agent's work.
-func (r *Repository) keep(ctx context.Context, of *run.Run, commit git.ID) error {
-	repo, err := r.mirror.Borrow(ctx, r.runDir(of.ID))
-	if err != nil {
-		return err
-	}
+func (r *Repository) keep(ctx context.Context, repo *git.Repo, of *run.Run, commit git.ID) error {
 	bundle, err := repo.Bundle(ctx, commit, of.Stack.TrunkTip)
 	if err != nil {
 		return err

@@ -7,13 +7,13 @@ import (
 
 // Tree returns a commit's tree.
 func (r *Repo) Tree(ctx context.Context, commit ID) (ID, error) {
-	tree, err := r.text(ctx, "rev-parse", "--verify", "--end-of-options", string(commit)+"^{tree}")
+	tree, err := r.askText(ctx, "rev-parse", "--verify", "--end-of-options", string(commit)+"^{tree}")
 	return ID(tree), err
 }
 
 // MergeBases lists the newest commits that two histories share.
 func (r *Repo) MergeBases(ctx context.Context, a, b ID) ([]ID, error) {
-	out, err := r.text(ctx, "merge-base", "--all", "--end-of-options", string(a), string(b))
+	out, err := r.askText(ctx, "merge-base", "--all", "--end-of-options", string(a), string(b))
 	if saysNo(err) {
 		return nil, nil
 	}

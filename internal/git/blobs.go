@@ -58,7 +58,7 @@ func (r *Repo) Written(ctx context.Context, commit ID, parents []ID) ([]Written,
 }
 
 func (r *Repo) written(ctx context.Context, from, to string) ([]Written, error) {
-	out, err := r.run(ctx, command{args: []string{"diff-tree", "-r", "-z", "--raw", "--no-commit-id", "--find-renames", "--diff-filter=d", from, to}})
+	out, err := r.ask(ctx, command{args: []string{"diff-tree", "-r", "-z", "--raw", "--no-commit-id", "--find-renames", "--diff-filter=d", from, to}})
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +90,7 @@ func (r *Repo) measure(ctx context.Context, written []Written) error {
 			}
 		}
 	}
-	out, err := r.run(ctx, command{stdin: names.Bytes(), args: []string{"cat-file", "--batch-check=%(objectsize)"}})
+	out, err := r.ask(ctx, command{stdin: names.Bytes(), args: []string{"cat-file", "--batch-check=%(objectsize)"}})
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (r *Repo) EachContent(ctx context.Context, files []File, use func(index int
 			size += files[end].Size
 			fmt.Fprintln(&names, files[end].Blob)
 		}
-		out, err := r.run(ctx, command{stdin: names.Bytes(), args: []string{"cat-file", "--batch=%(objectsize)"}})
+		out, err := r.ask(ctx, command{stdin: names.Bytes(), args: []string{"cat-file", "--batch=%(objectsize)"}})
 		if err != nil {
 			return err
 		}
@@ -135,7 +135,7 @@ func (r *Repo) EachContent(ctx context.Context, files []File, use func(index int
 // Links returns the target of each of a commit's symbolic links, by path.
 func (r *Repo) Links(ctx context.Context, commit ID) (map[string]string, error) {
 	const longest = 4096 // no system can make a link with a longer target
-	out, err := r.run(ctx, command{args: []string{"ls-tree", "-r", "-z", "--long", string(commit)}})
+	out, err := r.ask(ctx, command{args: []string{"ls-tree", "-r", "-z", "--long", string(commit)}})
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,10 @@ func (r *Repo) Bundle(ctx context.Context, commit, published ID) ([]byte, error)
 	if contained, err := r.Contains(ctx, published, commit); contained || err != nil {
 		return nil, err
 	}
+	return r.memory.recall("bundle "+string(commit+published), func() ([]byte, error) { return r.bundle(ctx, commit, published) })
+}
+
+func (r *Repo) bundle(ctx context.Context, commit, published ID) ([]byte, error) {
 	ref := "refs/scratch/" + rand.Text()
 	if _, err := r.text(ctx, "update-ref", ref, string(commit)); err != nil {
 		return nil, err

@@ -32,7 +32,7 @@ type Commit struct {
 
 // Read returns a commit's content.
 func (r *Repo) Read(ctx context.Context, id ID) (Commit, error) {
-	out, err := r.text(ctx, "log", "-1", "--format=%T%x00%P%x00%an%x00%ae%x00%aI%x00%cn%x00%ce%x00%cI%x00%B", string(id), "--")
+	out, err := r.askText(ctx, "log", "-1", "--format=%T%x00%P%x00%an%x00%ae%x00%aI%x00%cn%x00%ce%x00%cI%x00%B", string(id), "--")
 	if err != nil {
 		return Commit{}, err
 	}
@@ -56,18 +56,18 @@ func (r *Repo) Write(ctx context.Context, c Commit) (ID, error) {
 	for _, parent := range c.Parents {
 		args = append(args, "-p", string(parent))
 	}
-	out, err := r.run(ctx, command{
+	id, err := trimmed(r.ask(ctx, command{
 		args:  args,
 		env:   slices.Concat(c.Author.env("AUTHOR"), c.Committer.env("COMMITTER")),
 		stdin: []byte(strings.TrimSpace(strings.ReplaceAll(c.Message, "\x00", "")) + "\n"),
-	})
-	return ID(strings.TrimSpace(string(out))), err
+	}))
+	return ID(id), err
 }
 
 // Merge merges two commits without a work tree. Where files conflict, it names
 // them, and the tree holds them with conflict markers.
 func (r *Repo) Merge(ctx context.Context, ours, theirs ID) (tree ID, conflicts []string, err error) {
-	out, err := r.run(ctx, command{args: []string{
+	out, err := r.ask(ctx, command{args: []string{
 		"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", string(ours), string(theirs),
 	}})
 	entries := fields(out)

@@ -43,7 +43,19 @@ func saysNo(err error) bool {
 }
 
 // Repo is a bare repository.
-type Repo struct{ dir string }
+type Repo struct {
+	dir    string
+	memory memory
+}
+
+// Exists reports whether the repository is still on the disk. A nil one is not.
+func (r *Repo) Exists() bool {
+	if r == nil {
+		return false
+	}
+	_, err := os.Stat(r.dir)
+	return err == nil
+}
 
 // Check makes sure that git is there and can merge without a work tree.
 func Check(ctx context.Context) error {
@@ -65,8 +77,8 @@ func open(ctx context.Context, dir, alternate string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo := &Repo{dir}
-	if _, err := os.Stat(dir); err == nil {
+	repo := &Repo{dir: dir}
+	if repo.Exists() {
 		return repo, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
@@ -77,7 +89,7 @@ func open(ctx context.Context, dir, alternate string) (*Repo, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(draft)
-	if _, err := (&Repo{draft}).text(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
+	if _, err := (&Repo{dir: draft}).text(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
 		return nil, err
 	}
 	if alternate != "" {
@@ -131,9 +143,10 @@ func (r *Repo) run(ctx context.Context, c command) ([]byte, error) {
 }
 
 func (r *Repo) text(ctx context.Context, args ...string) (string, error) {
-	out, err := r.run(ctx, command{args: args})
-	return strings.TrimSpace(string(out)), err
+	return trimmed(r.run(ctx, command{args: args}))
 }
+
+func trimmed(out []byte, err error) (string, error) { return strings.TrimSpace(string(out)), err }
 
 // fields splits output whose entries each end in a NUL.
 func fields(out []byte) []string {

@@ -12,7 +12,7 @@ import (
 
 // Has reports whether the commit is here.
 func (r *Repo) Has(ctx context.Context, commit ID) bool {
-	_, err := r.text(ctx, "cat-file", "-e", "--end-of-options", string(commit)+"^{commit}")
+	_, err := r.Tree(ctx, commit)
 	return err == nil
 }
 
@@ -21,7 +21,7 @@ func (r *Repo) Contains(ctx context.Context, commit, ancestor ID) (bool, error) 
 	if commit == ancestor {
 		return true, nil
 	}
-	_, err := r.text(ctx, "merge-base", "--is-ancestor", "--end-of-options", string(ancestor), string(commit))
+	_, err := r.askText(ctx, "merge-base", "--is-ancestor", "--end-of-options", string(ancestor), string(commit))
 	if saysNo(err) || (err != nil && ctx.Err() == nil && !r.Has(ctx, ancestor)) {
 		return false, nil
 	}
@@ -34,7 +34,7 @@ func (r *Repo) Commits(ctx context.Context, tip ID, without ...ID) ([]ID, error)
 	for _, id := range without {
 		args = append(args, "^"+string(id))
 	}
-	out, err := r.text(ctx, args...)
+	out, err := r.askText(ctx, args...)
 	return ids(out), err
 }
 
@@ -48,7 +48,7 @@ func ids(text string) []ID {
 
 // TopLevel lists the names at the root of a commit.
 func (r *Repo) TopLevel(ctx context.Context, commit ID) ([]string, error) {
-	out, err := r.run(ctx, command{args: []string{"ls-tree", "-z", "--name-only", string(commit)}})
+	out, err := r.ask(ctx, command{args: []string{"ls-tree", "-z", "--name-only", string(commit)}})
 	return fields(out), err
 }
 
@@ -59,7 +59,7 @@ func (r *Repo) ReadFile(ctx context.Context, commit ID, path string, limit int) 
 	if path = filepath.Clean(path); path == "." || !fs.ValidPath(path) {
 		return nil, fs.ErrNotExist
 	}
-	entry, err := r.text(ctx, "ls-tree", "--long", string(commit), "--", path)
+	entry, err := r.askText(ctx, "ls-tree", "--long", string(commit), "--", path)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (r *Repo) ReadFile(ctx context.Context, commit ID, path string, limit int) 
 	if size, _ := strconv.Atoi(columns[3]); size > limit {
 		return nil, &TooLargeError{path, limit}
 	}
-	return r.run(ctx, command{args: []string{"cat-file", "blob", columns[2]}})
+	return r.ask(ctx, command{args: []string{"cat-file", "blob", columns[2]}})
 }
 
 // TooLargeError is a file past the reader's limit.
@@ -91,7 +91,7 @@ type Change struct {
 
 // Changes lists the files that differ between two commits or trees.
 func (r *Repo) Changes(ctx context.Context, from, to ID) ([]Change, error) {
-	out, err := r.run(ctx, command{args: []string{"diff-tree", "-r", "-z", "--name-status", string(from), string(to)}})
+	out, err := r.ask(ctx, command{args: []string{"diff-tree", "-r", "-z", "--name-status", string(from), string(to)}})
 	var changes []Change
 	for entry := fields(out); len(entry) >= 2; entry = entry[2:] {
 		changes = append(changes, Change{Path: entry[1], Added: entry[0] == "A", Deleted: entry[0] == "D"})
@@ -101,7 +101,7 @@ func (r *Repo) Changes(ctx context.Context, from, to ID) ([]Change, error) {
 
 // ChangedLines counts the lines added and removed, as a reviewer sees them.
 func (r *Repo) ChangedLines(ctx context.Context, from, to ID) (int, error) {
-	out, err := r.text(ctx, "diff-tree", "-r", "--find-renames", "--numstat", string(from), string(to))
+	out, err := r.askText(ctx, "diff-tree", "-r", "--find-renames", "--numstat", string(from), string(to))
 	total := 0
 	for line := range strings.Lines(out) {
 		var added, removed int
@@ -114,7 +114,7 @@ func (r *Repo) ChangedLines(ctx context.Context, from, to ID) (int, error) {
 
 // Patch returns the difference between two commits.
 func (r *Repo) Patch(ctx context.Context, from, to ID) ([]byte, error) {
-	return r.run(ctx, command{args: []string{"diff-tree", "-r", "--patch", "--binary", string(from), string(to)}})
+	return r.ask(ctx, command{args: []string{"diff-tree", "-r", "--patch", "--binary", string(from), string(to)}})
 }
 
 // Attribute returns, for each path, the value that the commit's .gitattributes give to one attribute.

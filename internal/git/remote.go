@@ -5,12 +5,8 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // Remote is a repository on a forge, with the credentials for it.
@@ -28,69 +24,6 @@ func (r Remote) env() []string {
 		"GIT_CONFIG_VALUE_0=Authorization: Basic " + login,
 		"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=120",
 	}
-}
-
-// Mirror is a copy of the branches of one repository on a forge. It holds
-// nothing unpublished, so sandboxes may read its objects.
-type Mirror struct {
-	dir      string
-	fetching sync.Mutex
-}
-
-// NewMirror names a mirror, which the first Fetch creates.
-func NewMirror(dir string) *Mirror { return &Mirror{dir: dir} }
-
-// Objects is the mirror's object folder.
-func (m *Mirror) Objects() string { return filepath.Join(m.dir, "objects") }
-
-// Open returns the mirror as a repository to read.
-func (m *Mirror) Open(ctx context.Context) (*Repo, error) { return open(ctx, m.dir, "") }
-
-// Borrow opens or creates a repository that sees the mirror's objects.
-func (m *Mirror) Borrow(ctx context.Context, dir string) (*Repo, error) {
-	mirror, err := open(ctx, m.dir, "")
-	if err != nil {
-		return nil, err
-	}
-	return open(ctx, dir, filepath.Join(mirror.dir, "objects"))
-}
-
-// Fetch brings the mirror up to date and returns each branch's tip.
-func (m *Mirror) Fetch(ctx context.Context, remote Remote) (map[string]ID, error) {
-	m.fetching.Lock()
-	defer m.fetching.Unlock()
-	repo, err := open(ctx, m.dir, "")
-	if err != nil {
-		return nil, err
-	}
-	fetch := command{env: remote.env(), args: []string{
-		"fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--", remote.URL, "+refs/heads/*:refs/heads/*",
-	}}
-	if _, err := repo.run(ctx, fetch); err != nil {
-		return nil, errors.Join(err, m.removeLocks())
-	}
-	out, err := repo.text(ctx, "for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads")
-	tips := map[string]ID{}
-	for line := range strings.Lines(out) {
-		id, branch, _ := strings.Cut(strings.TrimSpace(line), " ")
-		tips[branch] = ID(id)
-	}
-	return tips, err
-}
-
-// removeLocks clears what a killed fetch left, which would fail every later one.
-func (m *Mirror) removeLocks() error {
-	return filepath.WalkDir(m.dir, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case path == m.Objects():
-			return fs.SkipDir
-		case strings.HasSuffix(entry.Name(), ".lock"):
-			return os.Remove(path)
-		}
-		return nil
-	})
 }
 
 // Update moves a ref from Old to New. An empty Old means that the ref must not

@@ -23,7 +23,7 @@ type Snapshot struct {
 
 // Snapshot lists a commit's files. They can be read for as long as ctx lasts.
 func (r *Repo) Snapshot(ctx context.Context, commit ID) (*Snapshot, error) {
-	out, err := r.run(ctx, command{args: []string{"ls-tree", "-r", "-z", "--end-of-options", string(commit)}})
+	out, err := r.ask(ctx, command{args: []string{"ls-tree", "-r", "-z", "--end-of-options", string(commit)}})
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +34,9 @@ func (r *Repo) Snapshot(ctx context.Context, commit ID) (*Snapshot, error) {
 	}
 	return s, nil
 }
+
+// Len counts the files.
+func (s *Snapshot) Len() int { return len(s.entries) }
 
 // Paths lists all files, in order.
 func (s *Snapshot) Paths() []string { return slices.Sorted(maps.Keys(s.entries)) }

@@ -38,6 +38,6 @@ func (r *Repo) TreeWithTexts(ctx context.Context, commit ID, files map[string]st
 
 // FilesUnder lists the paths of the files in a commit that are below a folder.
 func (r *Repo) FilesUnder(ctx context.Context, commit ID, folder string) ([]string, error) {
-	out, err := r.run(ctx, command{args: []string{"ls-tree", "-rz", "--name-only", string(commit), "--", folder}})
+	out, err := r.ask(ctx, command{args: []string{"ls-tree", "-rz", "--name-only", string(commit), "--", folder}})
 	return fields(out), err
 }
