@@ -53,6 +53,7 @@ func New(ctx context.Context, p *pipeline.Pipeline, forges map[string]forge.Forg
 		for _, name := range settings.Repositories {
 			key := run.KeyOf(forgeName, settings.FirstName(name))
 			r := &repository{Repository: p.Repository(key, host.Repo(name)), name: name, host: host, trusted: trusted}
+			r.WriteInterval = settings.WriteInterval
 			if err := r.register(ctx); err != nil {
 				return nil, fmt.Errorf("forges.%s: %w", forgeName, err)
 			}
@@ -73,6 +74,7 @@ func (b *Bot) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, r := range b.served {
 		group.Go(func() error { r.keepSweeping(ctx); return nil })
+		group.Go(func() error { r.Spares.Keep(ctx); return nil })
 	}
 	group.Go(func() error { b.keepPruning(ctx); return nil })
 	group.Go(func() error {

@@ -29,6 +29,9 @@ type Repository struct {
 	Tag bool `json:"tag,omitempty" yaml:"tag"`
 	// SinglePR gives one pull request, with a commit for each wave.
 	SinglePR bool `json:"single_pr,omitempty" yaml:"single_pr"`
+	// HeadStart lets a task begin before its wave, once the tasks that it needs are done. The default is false,
+	// since that can spend money on a run that then parks.
+	HeadStart bool `json:"head_start,omitempty" yaml:"head_start"`
 	// Title shapes commit subjects and pull request titles, from {type}, {description} and {issue}.
 	Title  string `json:"title" yaml:"title"`
 	Labels Labels `json:"labels" yaml:"labels"`

@@ -55,7 +55,7 @@ type Issues interface {
 	Updated(ctx context.Context, since time.Time, author Login) ([]Issue, error)
 	// Labelled lists the open issues that have a label.
 	Labelled(ctx context.Context, label string) ([]Issue, error)
-	CreateIssue(ctx context.Context, title, body string, label Label) (Issue, error)
+	CreateIssue(ctx context.Context, draft IssueDraft) (Issue, error)
 	// Close closes an issue or a pull request. Not every forge keeps the reason.
 	Close(ctx context.Context, n Number, why CloseReason) error
 	// Reopen opens an issue that was closed.

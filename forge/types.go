@@ -134,6 +134,13 @@ const (
 	Loose   Stacking = "loose"
 )
 
+// IssueDraft is an issue to file. A forge that can saves a write by linking it to its Parent at once, as AddChild would.
+type IssueDraft struct {
+	Title, Body string
+	Label       Label
+	Parent      Number
+}
+
 // PullDraft is a pull request to be opened.
 type PullDraft struct {
 	Head, Base  string

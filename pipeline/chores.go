@@ -16,6 +16,7 @@ const (
 	makeCheckpoints chore = "make checkpoints"
 	startWave       chore = "start a wave"
 	baseTasks       chore = "prepare tasks"
+	recallTasks     chore = "take back head starts"
 	mergeWave       chore = "merge a wave"
 	stackWave       chore = "stack a wave"
 	moveOn          chore = "move on to the next stage"
@@ -60,6 +61,7 @@ var localChores = map[chore]action{
 	makeCheckpoints: (*Session).makeCheckpoints,
 	startWave:       (*Session).startWave,
 	baseTasks:       (*Session).baseTasks,
+	recallTasks:     (*Session).recallTasks,
 	mergeWave:       (*Session).mergeWave,
 	stackWave:       (*Session).stackWave,
 	moveOn:          (*Session).moveOn,

@@ -20,6 +20,7 @@ func (c *conductor) follow(course *run.Course, subject string) []run.Step {
 		c.do(moveOn)
 		return nil
 	case stage.Job == flow.Checks && c.gate(course.Head(), course.GateKey()) == nil:
+		c.prove(c.ExamOf(course)) // beside the gate, which is seldom red
 		return nil
 	case c.Flow.Examines(course.At):
 		x := c.ExamOf(course)

@@ -7,9 +7,6 @@ import (
 	"wavestack/pipeline/run"
 )
 
-// failuresThatStop is how many failed tasks end a wave without waiting for the rest.
-const failuresThatStop = 3
-
 func (c *conductor) wavesBuilt() bool {
 	c.phase = run.Building
 	if len(c.Obsolete) > 0 {
@@ -35,44 +32,8 @@ func (c *conductor) wavesBuilt() bool {
 	case c.waveChecked(wave) && !unfiled: // the commit's message names the tickets
 		c.do(stackWave)
 	}
+	c.workOnTasks()
 	return false
-}
-
-func (c *conductor) tasksDone(wave *run.Wave) bool {
-	var ready []run.Step
-	var failed, missing int
-	busy := false
-	tasks := c.TasksOf(wave.Number)
-	for _, t := range tasks {
-		if t.Done() {
-			continue
-		}
-		switch missing++; {
-		case t.Escalated():
-			failed++
-		case t.Stuck():
-		case t.Base != "":
-			busy = true
-			ready = append(ready, c.follow(&t.Course, string(t.ID))...)
-		case canStart(c.Run, t):
-			busy = true
-			c.do(baseTasks)
-		}
-	}
-	if busy && failed < failuresThatStop {
-		c.spend(ready...)
-		return false
-	}
-	for _, t := range tasks {
-		c.parkIfStuck(&t.Course, string(t.ID))
-	}
-	return missing == 0
-}
-
-// canStart reports whether a task lacks only its base: all the siblings that it starts from are done.
-func canStart(r *run.Run, t *run.Task) bool {
-	return t.Base == "" && !t.Stuck() &&
-		!slices.ContainsFunc(r.InMergeOrder(t.After...), func(earlier *run.Task) bool { return !earlier.Done() })
 }
 
 // closable lists the tasks whose tickets can be closed, blockers first.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"wavestack/forge"
@@ -34,7 +33,7 @@ func (s *Session) endRun(ctx context.Context) error {
 		return err
 	}
 	r.Ended = time.Now()
-	return os.RemoveAll(s.runDir(r.ID))
+	return s.dropCache(r.ID)
 }
 
 // closeUnfinished leaves the branches.

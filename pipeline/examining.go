@@ -19,16 +19,24 @@ import (
 	"wavestack/pipeline/tamper"
 )
 
+// prove wants the step for the commands of an exam that have not been run.
+func (c *conductor) prove(x *run.Exam) {
+	if x == nil {
+		return
+	}
+	if rest := c.Unseen(x); rest.Runs() {
+		input := run.DigestOf(fmt.Sprint(rest.Demands, rest.Rules, rest.Wires))
+		c.want(run.Step{Call: run.Call{Stage: flow.Proofs}, Subject: x.Subject, Base: x.Commit, Input: input})
+	}
+}
+
 // examine wants the steps for what has not been seen of an exam.
 func (c *conductor) examine(x *run.Exam) {
 	if x == nil {
 		return
 	}
+	c.prove(x)
 	rest := c.Unseen(x)
-	if rest.Runs() {
-		input := run.DigestOf(fmt.Sprint(rest.Demands, rest.Rules, rest.Wires))
-		c.want(run.Step{Call: run.Call{Stage: flow.Proofs}, Subject: x.Subject, Base: x.Commit, Input: input})
-	}
 	switch {
 	case len(rest.Tampering) == 0:
 	case c.Consenting.Spent():

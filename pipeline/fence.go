@@ -10,11 +10,11 @@ import (
 // lease, which a server cannot do that has stalled since it looked and been replaced.
 
 // CreateIssue files an issue, if the lease is still the session's.
-func (s *Session) CreateIssue(ctx context.Context, title, body string, label forge.Label) (forge.Issue, error) {
+func (s *Session) CreateIssue(ctx context.Context, draft forge.IssueDraft) (forge.Issue, error) {
 	if err := s.Store.Renew(ctx, s.lease); err != nil {
 		return forge.Issue{}, err
 	}
-	return s.Repo.CreateIssue(ctx, title, body, label)
+	return s.Repo.CreateIssue(ctx, draft)
 }
 
 // CreateComment posts a comment, if the lease is still the session's.

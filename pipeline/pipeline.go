@@ -20,6 +20,7 @@ import (
 	"wavestack/internal/git"
 	"wavestack/internal/sandbox"
 	"wavestack/pipeline/agent"
+	"wavestack/pipeline/checkout"
 	"wavestack/pipeline/gate/leak"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
@@ -43,15 +44,21 @@ type Repository struct {
 	dir    string
 	mirror *git.Mirror
 
-	restoring sync.Mutex
-	restored  map[run.ID]*restored
+	// WriteInterval is how far apart the forge wants its writes, if at all.
+	WriteInterval time.Duration
+	// Spares must be kept by whoever has the repository do steps.
+	Spares *checkout.Spares
+
+	caching sync.Mutex
+	caches  map[run.ID]*runCache
 }
 
 // Repository returns the pipeline's handle on a repository. There must be only one for each.
 func (p *Pipeline) Repository(key run.RepoKey, repo forge.Repo) *Repository {
 	dir := filepath.Join(p.repositoriesDir(), string(key))
 	return &Repository{
-		Repo: repo, Pipeline: p, Key: key, dir: dir, mirror: git.NewMirror(filepath.Join(dir, "mirror")), restored: map[run.ID]*restored{},
+		Repo: repo, Pipeline: p, Key: key, dir: dir, mirror: git.NewMirror(filepath.Join(dir, "mirror")),
+		Spares: checkout.NewSpares(), caches: map[run.ID]*runCache{},
 	}
 }
 

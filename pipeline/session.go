@@ -137,23 +137,27 @@ func (s *Session) foldOne(ctx context.Context, wanted []run.Step) (bool, error) 
 // save stores the state, after the commits that it names.
 func (s *Session) save(ctx context.Context) error {
 	if s.Run.Live() {
-		kept, err := s.Store.BundleTips(ctx, s.Run.ID)
-		if err != nil {
+		if err := s.keepNamedCommits(ctx); err != nil {
 			return err
 		}
-		for _, commit := range namedCommits(s.Run) {
-			if slices.Contains(kept, commit) {
-				continue
-			}
-			if _, err := s.commits(ctx, s.Run.ID); err != nil { // another server may have fetched it
-				return err
-			}
-			if err := s.keep(ctx, s.Run, commit); err != nil {
-				return err
-			}
+	}
+	s.Rest = restOf(s.Run)
+	return s.Store.Save(ctx, s.lease, s.State, watched(s.Run))
+}
+
+func (s *Session) keepNamedCommits(ctx context.Context) error {
+	kept, err := s.Store.BundleTips(ctx, s.Run.ID)
+	fresh := slices.DeleteFunc(namedCommits(s.Run), func(commit git.ID) bool { return slices.Contains(kept, commit) })
+	if err != nil || len(fresh) == 0 {
+		return err
+	}
+	repo, err := s.commits(ctx, s.Run.ID) // another server may have fetched them
+	for _, commit := range fresh {
+		if err == nil {
+			err = s.keep(ctx, repo, s.Run, commit)
 		}
 	}
-	return s.Store.Save(ctx, s.lease, s.State, watched(s.Run))
+	return err
 }
 
 // namedCommits lists the commits that the run needs and that agents did not make. Theirs are kept with their outcomes.
@@ -170,7 +174,9 @@ func namedCommits(r *run.Run) []git.ID {
 		if wave.Merges != nil {
 			commits = append(commits, wave.Whole().Commit)
 		}
-		for _, t := range r.TasksOf(wave.Number) {
+	}
+	for _, t := range r.Tasks {
+		if !r.Built(t) {
 			commits = append(commits, t.Base)
 		}
 	}
@@ -182,24 +188,4 @@ func namedCommits(r *run.Run) []git.ID {
 	}
 	slices.Sort(commits)
 	return slices.DeleteFunc(slices.Compact(commits), func(id git.ID) bool { return id == "" })
-}
-
-// watched lists what else should make the run's thread be read.
-func watched(r *run.Run) []store.Subject {
-	if !r.Live() || (r.Phase == run.Refused && !r.Started()) {
-		return nil
-	}
-	subjects := []store.Subject{store.EverySweep}
-	for _, blocker := range r.Blockers {
-		if blocker.Repo == "" {
-			subjects = append(subjects, store.IssueSubject(blocker.Number))
-		}
-	}
-	if r.Started() {
-		subjects = append(subjects, store.BranchSubject(r.Stack.Trunk), store.CommitSubject(r.Stack.TrunkTip))
-	}
-	for _, l := range r.Stack.Layers {
-		subjects = append(subjects, store.BranchSubject(l.Branch), store.IssueSubject(l.Pull.Number), store.CommitSubject(l.Remote))
-	}
-	return subjects
 }

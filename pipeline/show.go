@@ -75,32 +75,11 @@ func (s *Session) post(ctx context.Context, notice run.Notice) (forge.Comment, e
 	return s.CreateComment(ctx, notice.On, key.Mark(notice.Body))
 }
 
-func (s *Session) showStatus(ctx context.Context) error {
-	r := s.Run
-	notice := run.Notice{On: r.Issue.Number, Key: fmt.Sprintf("%s:status", r.ID), Body: report.Status(r)}
-	body := report.Key(notice.Key).Mark(notice.Body)
-	if r.Shown.StatusDigest == run.DigestOf(body) {
-		return nil
-	}
-	err := forge.ErrNotFound
-	if r.Shown.Status != 0 {
-		err = s.EditComment(ctx, r.Shown.Status, body)
-	}
-	if errors.Is(err, forge.ErrNotFound) {
-		var comment forge.Comment
-		if comment, err = s.post(ctx, notice); err == nil && comment.Body != body {
-			err = s.EditComment(ctx, comment.ID, body)
-		}
-		r.Shown.Status = comment.ID
-	}
-	r.Shown.StatusDigest = run.DigestOf(body)
-	return err
-}
-
 func (s *Session) showPulls(ctx context.Context) error {
 	r := s.Run
 	for _, l := range r.Stack.Layers {
-		if l.Pull.Number == 0 || (!l.Retired() && l.Outdated()) { // a body describes what is pushed
+		// A body describes what is pushed. That of a merged layer is edited once more, when the run ends.
+		if l.Pull.Number == 0 || (!l.Retired() && l.Outdated()) || (l.Landed != "" && r.Live()) {
 			continue
 		}
 		review, body := r.Review(l.Number), report.PullKey(r, l).Mark(report.Pull(r, l))

@@ -50,7 +50,9 @@ func (s *Session) fileTicket(ctx context.Context) error {
 	number, err := s.filed(ctx, key)
 	if err == nil && number == 0 {
 		var ticket forge.Issue
-		ticket, err = s.CreateIssue(ctx, report.Title(t.Title), key.Mark(report.Ticket(r, t)), label(r.Settings.Labels, r.Settings.Labels.Ticket))
+		ticket, err = s.CreateIssue(ctx, forge.IssueDraft{
+			Title: report.Title(t.Title), Body: key.Mark(report.Ticket(r, t)), Label: label(r.Settings.Labels, r.Settings.Labels.Ticket), Parent: r.Issue.Number,
+		})
 		number = ticket.Number
 	}
 	t.Ticket, t.Unlinked = number, true

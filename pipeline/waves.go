@@ -22,16 +22,26 @@ func (s *Session) startWave(context.Context) error {
 	return nil
 }
 
-// baseTasks gives each task that can start its base: the wave's, with the work of those that it comes after.
+// baseTasks gives each task that can start its base: the wave's, with the work of its footing.
 func (s *Session) baseTasks(ctx context.Context) error {
 	r, wave := s.Run, s.Run.CurrentWave()
-	for _, t := range r.TasksOf(wave.Number) {
-		if !canStart(r, t) {
+	for _, t := range r.Tasks {
+		if r.Built(t) || !canStart(r, t) {
 			continue
 		}
-		merges, clean, err := s.merge(ctx, wave.Base, r.InMergeOrder(t.After...))
-		if err != nil || !clean {
+		footing := r.Footing(t)
+		merges, clash, err := s.merge(ctx, wave.Base, footing)
+		switch {
+		case err != nil:
 			return err
+		case clash != nil && r.Early(t): // the waves below will sort it out
+			t.Waits = true
+			continue
+		case clash != nil:
+			clash.sendBack(r)
+			return nil
+		case r.Early(t):
+			startEarly(t, wave.Base, footing)
 		}
 		if t.Base = wave.Base; len(merges) > 0 {
 			t.Base = merges[len(merges)-1].Commit
@@ -42,9 +52,16 @@ func (s *Session) baseTasks(ctx context.Context) error {
 
 func (s *Session) mergeWave(ctx context.Context) error {
 	r, wave := s.Run, s.Run.CurrentWave()
-	merges, clean, err := s.merge(ctx, wave.Base, r.InMergeOrder(run.IDs(r.TasksOf(wave.Number))...))
-	if wave.Built = clean && len(merges) == 0; !clean || wave.Built {
+	merges, clash, err := s.merge(ctx, wave.Base, r.InMergeOrder(run.IDs(r.TasksOf(wave.Number))...))
+	switch {
+	case err != nil:
 		return err
+	case clash != nil:
+		clash.sendBack(r)
+		return nil
+	case len(merges) == 0:
+		wave.Built = true
+		return nil
 	}
 	repo, err := s.commits(ctx, r.ID)
 	if err != nil {
@@ -58,12 +75,23 @@ func (s *Session) mergeWave(ctx context.Context) error {
 	return err
 }
 
-// merge puts the tasks' work on base, one after another. The first that
-// conflicts is sent back to be done on top of those before it.
-func (s *Session) merge(ctx context.Context, base git.ID, tasks []*run.Task) (merges []run.Merge, clean bool, err error) {
+// clash is a task whose work conflicts with that of those merged before it.
+type clash struct {
+	task   *run.Task
+	before []*run.Task
+	files  []string
+}
+
+func (c *clash) sendBack(r *run.Run) {
+	r.Redo(c.task, run.IDs(c.before)...)
+	c.task.Failure = "Its changes conflicted with work that is now in the checkout, in " + strings.Join(c.files, ", ")
+}
+
+// merge puts the tasks' work on base, one after another, unless one clashes.
+func (s *Session) merge(ctx context.Context, base git.ID, tasks []*run.Task) (merges []run.Merge, _ *clash, err error) {
 	repo, err := s.commits(ctx, s.Run.ID)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	for i, t := range tasks {
 		if t.Work.Commit == "" {
@@ -72,20 +100,18 @@ func (s *Session) merge(ctx context.Context, base git.ID, tasks []*run.Task) (me
 		applied, err := repo.Apply(ctx, t.Base, t.Work.Commit, base)
 		switch {
 		case err != nil:
-			return nil, false, err
+			return nil, nil, err
 		case len(applied.Conflicts) > 0:
-			s.Run.Redo(t, run.IDs(tasks[:i])...)
-			t.Failure = "Its changes conflicted with work that is now in the checkout, in " + strings.Join(applied.Conflicts, ", ")
-			return nil, false, nil
+			return nil, &clash{t, tasks[:i], applied.Conflicts}, nil
 		case applied.Nothing:
 			continue
 		}
 		if base, err = s.commit(ctx, repo, applied.Tree, base, report.CommitMessage(t.Title, "")); err != nil {
-			return nil, false, err
+			return nil, nil, err
 		}
 		merges = append(merges, run.Merge{Task: t.ID, Commit: base, Tree: applied.Tree})
 	}
-	return merges, true, nil
+	return merges, nil, nil
 }
 
 // stackWave squashes a green wave, and hands it to the stack.
@@ -111,7 +137,7 @@ func (s *Session) stackWave(ctx context.Context) error {
 	}
 	layer.Waves, wave.Built = append(layer.Waves, wave.Number), true
 	r.Stack.Add(layer, title, stack.Change{Key: wave.Key(), Commit: commit})
-	return nil
+	return recallReworked(ctx, repo, r, wave)
 }
 
 // waveTitle names a wave by its tasks if that is short enough, and else as a part of the feature.

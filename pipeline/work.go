@@ -142,5 +142,5 @@ func (w *worker) record(ctx context.Context, work *run.Work, tree git.ID, messag
 	}
 	work.Tree = tree
 	work.Lines, err = repo.ChangedLines(ctx, origin, work.Commit)
-	return cmp.Or(err, w.keep(ctx, w.run, work.Commit))
+	return cmp.Or(err, w.keep(ctx, repo, w.run, work.Commit))
 }

@@ -27,7 +27,7 @@ var anyOrder = cmpopts.SortSlices(func(a, b forge.Number) bool { return a < b })
 
 func filesAndCloses(t *testing.T, s subject) {
 	const body = "Größe\n\n<!-- a hidden marker -->"
-	filed, err := s.repo.CreateIssue(t.Context(), "Sell pears", body, ticketLabel)
+	filed, err := s.repo.CreateIssue(t.Context(), forge.IssueDraft{Title: "Sell pears", Body: body, Label: ticketLabel})
 	check(t, err)
 	want := forge.Issue{
 		Repo: s.Name, Number: filed.Number, Title: "Sell pears", Body: body, Author: s.bot(),
@@ -56,7 +56,7 @@ func listsUpdated(t *testing.T, s subject) {
 	}
 	pull := s.openPull(t, "pears", Trunk).Number
 	quiet, busy := s.Host.OpenIssue("Quiet", ""), s.Host.OpenIssue("Busy", "")
-	ticket, err := s.repo.CreateIssue(t.Context(), "Ticket", "", ticketLabel)
+	ticket, err := s.repo.CreateIssue(t.Context(), forge.IssueDraft{Title: "Ticket", Label: ticketLabel})
 	check(t, err)
 	check(t, s.repo.Close(t.Context(), ticket.Number, forge.Completed))
 	equal(t, "with no time", updated(time.Time{}, ""), []forge.Number{pull, quiet, busy, ticket.Number}, anyOrder)

@@ -72,6 +72,11 @@ func linksChildren(t *testing.T, s subject) {
 	if parent.Number != epic || parent.Title != "Epic" || parent.Repo != s.Name || parent.URL == "" {
 		t.Errorf("the parent = %+v, want %s", parent, epic)
 	}
+	born, err := s.repo.CreateIssue(ctx, forge.IssueDraft{Title: "Ticket", Label: ticketLabel, Parent: other})
+	check(t, err)
+	parent, err = s.repo.Parent(ctx, born.Number)
+	check(t, err)
+	equal(t, "the parent of an issue that was filed with one", parent.Number, other)
 	_, noChild := s.repo.Parent(ctx, 99)
 	for _, err := range []error{noChild, s.repo.AddChild(ctx, epic, 99), s.repo.AddChild(ctx, 99, other)} {
 		if !errors.Is(err, forge.ErrNotFound) {

@@ -65,12 +65,12 @@ func (r *repo) Labelled(ctx context.Context, label string) ([]forge.Issue, error
 	return slices.DeleteFunc(convert(issues, issueOf), func(issue forge.Issue) bool { return !issue.HasLabel(label) }), err
 }
 
-func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.Label) (forge.Issue, error) {
-	ids, err := r.labelIDs(ctx, label)
+func (r *repo) CreateIssue(ctx context.Context, draft forge.IssueDraft) (forge.Issue, error) {
+	ids, err := r.labelIDs(ctx, draft.Label)
 	if err != nil {
 		return forge.Issue{}, err
 	}
-	issue, resp, err := r.api(ctx).CreateIssue(r.owner, r.name, sdk.CreateIssueOption{Title: title, Body: body, Labels: ids})
+	issue, resp, err := r.api(ctx).CreateIssue(r.owner, r.name, sdk.CreateIssueOption{Title: draft.Title, Body: draft.Body, Labels: ids})
 	if err != nil {
 		return forge.Issue{}, explain("file an issue", resp, err)
 	}

@@ -80,16 +80,34 @@ func (r *repo) Labelled(ctx context.Context, label string) ([]forge.Issue, error
 	return convert(issues, issueOf), explain("list the issues", err)
 }
 
-func (r *repo) CreateIssue(ctx context.Context, title, body string, label forge.Label) (forge.Issue, error) {
-	names, err := r.labelNames(ctx, label)
+// newIssue adds a field that go-github lacks. A server without sub-issues ignores it.
+type newIssue struct {
+	sdk.IssueRequest
+	Parent int64 `json:"parent_issue_id,omitempty"`
+}
+
+func (r *repo) CreateIssue(ctx context.Context, draft forge.IssueDraft) (forge.Issue, error) {
+	names, err := r.labelNames(ctx, draft.Label)
 	if err != nil {
 		return forge.Issue{}, err
 	}
-	issue, _, err := r.api.Issues.Create(ctx, r.owner, r.name, &sdk.IssueRequest{Title: &title, Body: &body, Labels: &names})
+	request := newIssue{IssueRequest: sdk.IssueRequest{Title: &draft.Title, Body: &draft.Body, Labels: &names}}
+	if draft.Parent != 0 {
+		parent, err := r.issue(ctx, draft.Parent)
+		if err != nil {
+			return forge.Issue{}, err
+		}
+		request.Parent = parent.GetID()
+	}
+	var issue sdk.Issue
+	_, err = r.call(ctx, http.MethodPost, r.path("/issues"), request, &issue)
+	if statusOf(err) == http.StatusUnprocessableEntity && request.Parent != 0 { // the parent may be full
+		_, err = r.call(ctx, http.MethodPost, r.path("/issues"), request.IssueRequest, &issue)
+	}
 	if err != nil {
 		return forge.Issue{}, explain("file an issue", err)
 	}
-	return issueOf(issue), nil
+	return issueOf(&issue), nil
 }
 
 // Close looks first, because GitHub refuses to change the state of a merged pull request.

@@ -12,7 +12,6 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -62,9 +61,6 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 	// Commands start in their box, where a relative path would mean something else.
 	var err error
 	if s.Dir, err = filepath.Abs(s.Dir); err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return nil, err
 	}
 	if !s.contained() {
@@ -132,6 +128,9 @@ const (
 
 // NewBox makes an empty box.
 func (s *Sandbox) NewBox() (*Box, error) {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp(s.Dir, "box-")
 	if err != nil {
 		return nil, err
@@ -145,6 +144,9 @@ func (s *Sandbox) NewBox() (*Box, error) {
 	}
 	return box, nil
 }
+
+// Exists reports whether the box is still on the disk.
+func (b *Box) Exists() bool { return exists(b.dir) }
 
 // inside returns the path under which commands see one of the box's own.
 func (b *Box) inside(name string) string {
@@ -169,10 +171,8 @@ func (b *Box) Remove() {
 	}
 }
 
-// Clear deletes the boxes that a crash left behind. None may be in use.
-func (s *Sandbox) Clear() error {
-	return errors.Join(removeAll(s.Dir), os.MkdirAll(s.Dir, 0o700))
-}
+// Clear deletes the boxes that an earlier process left behind. None may be in use.
+func (s *Sandbox) Clear() error { return removeAll(s.Dir) }
 
 // removeAll also removes read-only folders, such as those of Go's module cache.
 func removeAll(dir string) error {

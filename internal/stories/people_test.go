@@ -155,10 +155,7 @@ func (s *story) git(script string) string {
 		git fetch --quiet --prune origin
 		`+script, "git", s.place.cloneURL())
 	cmd.Dir = clone
-	cmd.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + clone, "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=maintainer", "GIT_AUTHOR_EMAIL=m@example.invalid", "GIT_COMMITTER_NAME=maintainer", "GIT_COMMITTER_EMAIL=m@example.invalid",
-	}
+	cmd.Env = personsEnv(clone)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
@@ -166,6 +163,13 @@ func (s *story) git(script string) string {
 		s.Fatalf("%s: %v\n%s", script, err, &stderr)
 	}
 	return strings.TrimSpace(string(out))
+}
+
+func personsEnv(home string) []string {
+	return []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=maintainer", "GIT_AUTHOR_EMAIL=m@example.invalid", "GIT_COMMITTER_NAME=maintainer", "GIT_COMMITTER_EMAIL=m@example.invalid",
+	}
 }
 
 func (s *story) push(branch, path, content string) string {

@@ -94,8 +94,9 @@ func TestAServerThatStallsBetweenItsLookAndItsWriteMakesNone(t *testing.T) {
 
 func (s *story) workDir() string { return filepath.Join(s.dir, "wavestack-data", "work") }
 
+// boxes lists those that an agent has been given.
 func (s *story) boxes() []string {
-	return must(filepath.Glob(filepath.Join(s.workDir(), "boxes", "box-*")))(s)
+	return must(filepath.Glob(filepath.Join(s.workDir(), "boxes", "box-*", "input", "spec.md")))(s)
 }
 
 func TestTwoServersOnPostgreSQLCannotShareADataFolder(t *testing.T) {

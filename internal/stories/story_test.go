@@ -28,8 +28,8 @@ type story struct {
 	// issue is the one that the story is about.
 	issue int64
 
-	dir          string
-	hooks, admin string
+	dir                 string
+	hooks, admin, model string
 	// settings holds the lines of the server's settings that a story may change before it starts the bot.
 	agent, sweep, more string
 	bot                *exec.Cmd
@@ -43,6 +43,8 @@ var project = map[string]string{
 	"test.sh":         "if grep -l BROKEN *.txt; then echo 'a file is broken'; exit 1; fi\n",
 	"notes.txt":       "one\n",
 }
+
+const quickFlow = "test: sh test.sh\nflow: quick\n"
 
 var repositories atomic.Int64
 
@@ -77,6 +79,7 @@ func newStory(tb testing.TB, on *site, changed map[string]string) *story {
 
 	model := httptest.NewServer(s.mind)
 	s.Cleanup(model.Close)
+	s.model = model.URL
 	s.agent = fmt.Sprintf("{type: command, command: [%q], api_url: %q, api_key: {env: MODEL_KEY}, models: %s}", must(os.Executable())(s), model.URL, tiers)
 	s.Cleanup(s.end)
 	return s

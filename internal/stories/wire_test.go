@@ -59,7 +59,7 @@ func beginWired(tb testing.TB) (*story, *wire) {
 // newWiredStory has no reviewers, which would add time and nothing else.
 func newWiredStory(tb testing.TB) (*story, *wire) {
 	tb.Helper()
-	s := newStory(tb, gitea, map[string]string{".wavestack.yaml": "test: sh test.sh\nflow: quick\n"})
+	s := newStory(tb, gitea, map[string]string{".wavestack.yaml": quickFlow})
 	s.on("readiness", answers(`{"ready": true}`))
 	s.on("plan", answers(oneWave))
 	return s, s.layWire()

@@ -50,6 +50,9 @@ type Source struct {
 	// of the commit Trunk writes to it, so that must be a commit of the default branch, or empty.
 	Cache string
 	Trunk git.ID
+	// Spares, if there are any, are kept for AtOnce tasks.
+	Spares *Spares
+	AtOnce int
 }
 
 // Checkout is a box that holds a clone.
@@ -67,21 +70,36 @@ func (s Source) Open(ctx context.Context, commit git.ID) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
+	c := s.Spares.take(ctx, s, commit, bundle)
+	if c == nil {
+		if c, err = s.clone(ctx, commit, bundle); err != nil {
+			return nil, err
+		}
+	}
+	c.touched = false
+	return c, nil
+}
+
+func (s Source) clone(ctx context.Context, commit git.ID, bundle []byte) (*Checkout, error) {
 	box, err := s.Sandbox.NewBox()
 	if err != nil {
 		return nil, err
 	}
 	c := &Checkout{Box: box, source: s, commit: commit}
-	path, err := box.Give("base.bundle", bundle)
-	if err == nil {
-		err = c.git(ctx, nil, "clone", box.LentPath(s.Mirror.Objects()), path)
-	}
-	if err != nil {
+	if err := c.receive(ctx, "clone", bundle); err != nil {
 		box.Remove()
 		return nil, fmt.Errorf("check out %s: %w", commit.Short(), err)
 	}
-	c.touched = false
 	return c, nil
+}
+
+// receive runs an action that brings the checkout's commit into the box.
+func (c *Checkout) receive(ctx context.Context, action string, bundle []byte) error {
+	path, err := c.Give("base.bundle", bundle)
+	if err != nil {
+		return err
+	}
+	return c.git(ctx, nil, action, c.LentPath(c.source.Mirror.Objects()), path)
 }
 
 // Run runs a command in the clone.

@@ -4,7 +4,7 @@ clone) # OBJECTS BUNDLE
 	git init --quiet --template= --initial-branch=work .
 	mkdir .git/info
 	printf '%s\n' "$3" >.git/objects/info/alternates
-	printf '[user]\nname = agent\nemail = agent@localhost\n[gc]\nauto = 0\n' >>.git/config
+	printf '[user]\nname = agent\nemail = agent@localhost\n[gc]\nauto = 0\n[checkout]\nworkers = 0\n' >>.git/config
 	# What tools leave behind is never a change, even if the project forgets to ignore it.
 	printf '%s\n' node_modules/ __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ .venv/ >.git/info/exclude
 	[ ! -s "$4" ] || git bundle unbundle "$4"
@@ -13,6 +13,19 @@ clone) # OBJECTS BUNDLE
 	git ls-files -z --eol ':(attr:text)' ':(attr:eol=lf)' ':(attr:eol=crlf)' | tr '\n\0' '?\n' | grep -aE '^i/(crlf|mixed)' | cut -f2- |
 		sed 's/[][*\\"[:space:]]/?/g; s|.*|/& -text|' >.git/info/attributes
 	git reset --quiet --hard "$2"
+	;;
+settle) # Git reads every file that is as new as the index, at each look, until the index is written in a later second.
+	sleep 1
+	git update-index -q --refresh
+	;;
+move) # OBJECTS BUNDLE. It fails where line endings could come out otherwise than in a new clone.
+	[ ! -s "$4" ] || git bundle unbundle "$4"
+	git diff-tree -r -z --name-only HEAD "$2" >"$TMPDIR/moved"
+	git read-tree -m -u HEAD "$2"
+	git update-ref HEAD "$2"
+	xargs -0r git --literal-pathspecs ls-files --eol -- <"$TMPDIR/moved" >"$TMPDIR/endings"
+	if grep -qa '\.gitattributes' "$TMPDIR/moved" || grep -qaE '^i/(crlf|mixed).* attr/(text|eol)' "$TMPDIR/endings"; then exit 1; fi
+	rm "$TMPDIR/moved" "$TMPDIR/endings"
 	;;
 forget) # what the set-up command changed
 	git ls-files -z --others --exclude-standard --directory --no-empty-directory | tr '\n\0' '?\n' |

@@ -51,7 +51,9 @@ func (r *Run) Waiver(c spec.Criterion) *Override {
 func (r *Run) Narrowings() []Narrowing {
 	all := slices.Clone(r.Dropped)
 	for _, c := range r.Courses() {
-		all = append(all, c.Work.Narrowed...)
+		if !slices.ContainsFunc(r.Tasks, func(t *Task) bool { return c == &t.Course && r.Early(t) }) { // that is for its own wave
+			all = append(all, c.Work.Narrowed...)
+		}
 	}
 	for _, c := range r.Criteria() {
 		if j := r.Verifying.Judgements[c.ID]; j.Verdict == MetInPart && r.Verifying.Escalated() {

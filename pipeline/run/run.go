@@ -191,6 +191,9 @@ const (
 type Shown struct {
 	Status       forge.CommentID `json:"status,omitempty"`
 	StatusDigest Digest          `json:"status_digest,omitempty"`
+	// StatusAt is the time of its last edit, and Stretch names the work that was under way then.
+	StatusAt time.Time `json:"status_at,omitzero"`
+	Stretch  Digest    `json:"stretch,omitempty"`
 	// Parks holds those that a person has been called for, while they last.
 	Parks []Digest `json:"parks,omitempty"`
 	// Phase is the last in which a person was called, for the spec of that Version.

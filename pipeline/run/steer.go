@@ -122,7 +122,7 @@ func (r *Run) resumeCourses() {
 		wave.Restart("")
 		for _, t := range r.TasksOf(wave.Number) {
 			if t.Stuck() && t.Work.Commit == "" {
-				t.Base = ""
+				t.Base, t.HeadStart = "", nil
 			}
 		}
 	}

@@ -56,6 +56,9 @@ type Task struct {
 	Course
 	// After lists the tasks of the same wave whose work this one starts from, which is Base.
 	After []plan.ID `json:"after,omitempty"`
+	// HeadStart is set if Base was made before the task's wave. One that Waits gets no other.
+	HeadStart *HeadStart `json:"head_start,omitempty"`
+	Waits     bool       `json:"waits,omitempty"`
 	// Returned is set once the task has failed its wave's exam.
 	Returned bool `json:"returned,omitempty"`
 	// BriefTokens is about how large the task's own part of its largest brief was.
@@ -83,7 +86,7 @@ func (r *Run) Redo(t *Task, after ...plan.ID) {
 	if first := r.Flow.FirstWriter(); t.Rounds[first] > 0 {
 		t.At = first
 	}
-	t.After, t.Base, t.Work = slices.Compact(t.After), "", Work{}
+	t.After, t.Base, t.Work, t.HeadStart = slices.Compact(t.After), "", Work{}, nil
 	t.Results, t.Findings, t.Points, t.Replies = nil, nil, nil, nil
 }
 

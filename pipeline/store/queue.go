@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"sync/atomic"
+	"time"
 
 	"github.com/riverqueue/river"
 
@@ -37,7 +38,16 @@ func (s *Store) want(ctx context.Context, tx *sql.Tx, p piece, priority int) err
 		return err
 	}
 	_, err = s.jobs.InsertTx(ctx, tx, wakeUp{}, wakeUpIn(p.queue()))
+	s.engine.announce(p.queue())
 	return err
+}
+
+// WakeAfter has a lease's work done again later. A server that stops meanwhile leaves that to the sweep, and so does an error.
+func (s *Store) WakeAfter(ctx context.Context, l Lease, wait time.Duration) {
+	ctx = context.WithoutCancel(ctx)
+	time.AfterFunc(wait, func() {
+		_ = s.transactOnce(ctx, func(tx *sql.Tx) error { return s.want(ctx, tx, l.piece, 1) })
+	})
 }
 
 // queue is one server's part in one kind of work.
@@ -87,6 +97,7 @@ func (q *queue) nudge(ctx context.Context) error {
 	}
 	if err == nil {
 		_, err = q.jobs.Insert(ctx, wakeUp{}, wakeUpIn(q.name))
+		q.engine.announce(q.name)
 	}
 	return err
 }

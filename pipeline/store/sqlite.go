@@ -22,6 +22,7 @@ import (
 type sqlite struct {
 	db   *sql.DB
 	lock io.Closer
+	bell bell
 }
 
 func openSQLite(file string) (*sql.DB, engine, error) {
@@ -40,7 +41,7 @@ func openSQLite(file string) (*sql.DB, engine, error) {
 	}
 	// SQLite has one writer, so more connections would only wait for each other.
 	db.SetMaxOpenConns(1)
-	return db, sqlite{db, lock}, nil
+	return db, sqlite{db, lock, make(bell, 64)}, nil
 }
 
 func fileURL(file string) string { return "file:" + (&url.URL{Path: file}).EscapedPath() }
@@ -67,7 +68,11 @@ func create(file string) (string, error) {
 
 func (e sqlite) Close() error { return e.lock.Close() }
 
-func (e sqlite) driver() riverdriver.Driver[*sql.Tx] { return riversqlite.New(e.db) }
+func (e sqlite) driver() riverdriver.Driver[*sql.Tx] {
+	return belledDriver{riversqlite.New(e.db), e.bell}
+}
+
+func (e sqlite) announce(queue string) { e.bell.ring(queue) }
 
 func (sqlite) translate(migration string) string { return migration }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"time"
 
 	"wavestack/pipeline/run"
 )
@@ -16,6 +17,8 @@ type State struct {
 	Hints, HintsRead int64
 	// Taken lists the steps whose outcomes have gone into Run since it was saved.
 	Taken []int64
+	// Rest is how long after a save the sweep need not read the thread.
+	Rest time.Duration
 }
 
 // Load reads the state of a lease's thread.
@@ -49,7 +52,7 @@ func (s *Store) Save(ctx context.Context, l Lease, state *State, watched []Subje
 		if err := s.matchSteps(ctx, tx, l, state); err != nil {
 			return err
 		}
-		return watch(ctx, tx, l, watched)
+		return watch(ctx, tx, l, watched, state.Rest)
 	})
 	if err == nil {
 		state.Taken = nil
@@ -71,13 +74,13 @@ func saveRun(ctx context.Context, tx *sql.Tx, l Lease, r *run.Run) error {
 	return err
 }
 
-func watch(ctx context.Context, tx *sql.Tx, l Lease, subjects []Subject) error {
+func watch(ctx context.Context, tx *sql.Tx, l Lease, subjects []Subject, rest time.Duration) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM watches WHERE repository = $1 AND number = $2`, l.Repo, l.Number); err != nil {
 		return err
 	}
 	for _, subject := range subjects {
-		_, err := tx.ExecContext(ctx, `INSERT INTO watches (repository, number, subject) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-			l.Repo, l.Number, subject)
+		_, err := tx.ExecContext(ctx, `INSERT INTO watches (repository, number, subject, due_at) VALUES ($1, $2, $3, `+now+` + $4) ON CONFLICT DO NOTHING`,
+			l.Repo, l.Number, subject, rest.Milliseconds())
 		if err != nil {
 			return err
 		}

@@ -44,6 +44,8 @@ type Store struct {
 type engine interface {
 	io.Closer
 	driver() riverdriver.Driver[*sql.Tx]
+	// announce tells this server's River of a new job, if the database will not.
+	announce(queue string)
 	// translate turns a migration into this database's dialect.
 	translate(migration string) string
 	// serialize waits until no other transaction is under way.

@@ -52,7 +52,7 @@ func (s *Store) BeginSweep(ctx context.Context, repo run.RepoKey, pause time.Dur
 	return time.UnixMilli(swept), err == nil, err
 }
 
-// Sweep has the live runs read, and those of the listed issues that have changed since they were last listed.
+// Sweep has the live runs read that are due, and those of the listed issues that have changed since they were last listed.
 func (s *Store) Sweep(ctx context.Context, repo run.RepoKey, listed []forge.Issue) error {
 	var newest time.Time
 	for _, issue := range listed {
@@ -66,10 +66,24 @@ func (s *Store) Sweep(ctx context.Context, repo run.RepoKey, listed []forge.Issu
 			return err
 		}
 	}
-	if err := s.transact(ctx, func(tx *sql.Tx) error { return moveOn(ctx, tx, repo) }); err != nil {
-		return err
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		if err := moveOn(ctx, tx, repo); err != nil {
+			return err
+		}
+		return s.hintDueRuns(ctx, tx, repo)
+	})
+}
+
+// hintDueRuns is for what does not show in a list of issues, such as a status or a push.
+func (s *Store) hintDueRuns(ctx context.Context, tx *sql.Tx, repo run.RepoKey) error {
+	rows, err := tx.QueryContext(ctx, `SELECT number FROM watches WHERE repository = $1 AND subject = $2 AND due_at <= `+now, repo, EverySweep)
+	due, err := collect(rows, err, func(rows *sql.Rows, n *forge.Number) error { return rows.Scan(n) })
+	for _, n := range due {
+		if err == nil {
+			err = s.hint(ctx, tx, repo, n)
+		}
 	}
-	return s.HintLiveRuns(ctx, repo)
+	return err
 }
 
 // sight has a changed issue read. A forge's times are whole seconds, so a
@@ -98,7 +112,7 @@ func moveOn(ctx context.Context, tx *sql.Tx, repo run.RepoKey) error {
 	return err
 }
 
-// HintLiveRuns has every run that is under way read. A review or a status need not show in a list of issues.
+// HintLiveRuns has every run that is under way read.
 func (s *Store) HintLiveRuns(ctx context.Context, repo run.RepoKey) error {
 	return s.transact(ctx, func(tx *sql.Tx) error { return s.hintWatchers(ctx, tx, repo, EverySweep) })
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -27,7 +28,9 @@ const (
 	threadWorkers, threadsPerRepository = 32, 8
 
 	fetchCooldown = time.Millisecond
-	pollInterval  = 250 * time.Millisecond
+	// River hears of each job at once, and tend makes up for one that it misses.
+	fetchInterval = 10 * time.Second
+	tendInterval  = 250 * time.Millisecond
 )
 
 // Work does what is wanted until ctx is done. Work that is cut short goes to another server, or waits for the next start.
@@ -62,7 +65,7 @@ func (s *Store) newClient(queues map[string]*queue, grace time.Duration) (*river
 		Workers:              river.NewWorkers(),
 		Queues:               map[string]river.QueueConfig{},
 		FetchCooldown:        fetchCooldown,
-		FetchPollInterval:    pollInterval,
+		FetchPollInterval:    fetchInterval,
 		JobTimeout:           longest,
 		RescueStuckJobsAfter: longest,
 		SoftStopTimeout:      grace,
@@ -79,21 +82,16 @@ func (s *Store) newClient(queues map[string]*queue, grace time.Duration) (*river
 func (s *Store) tend(ctx context.Context, queues map[string]*queue) error {
 	var failing bool
 	var interrupted time.Time
-	for last, tick := time.Now(), time.Tick(pollInterval); ; {
-		err := s.transactOnce(ctx, func(tx *sql.Tx) error {
-			// What kept this server from the database may have kept the holders away too. They get time to come back.
+	for last, tick := time.Now(), time.Tick(tendInterval); ; {
+		// What kept this server from the database may have kept the holders away too. They get time to come back.
+		recovering := func() bool {
 			if failing || time.Since(last) > leaseTime/2 {
 				interrupted = time.Now()
 			}
 			last = time.Now()
-			_, err := tx.ExecContext(ctx, reopen+` AND closed_until <= `+now+` AND (NOT held OR $1)`, time.Since(interrupted) > 3*heartbeat)
-			return err
-		})
-		for _, q := range queues {
-			if err == nil && int(q.busy.Load()) < q.workers {
-				err = q.nudge(ctx)
-			}
+			return time.Since(interrupted) <= 3*heartbeat
 		}
+		err := s.tendOnce(ctx, queues, recovering)
 		if _, outdated := errors.AsType[newerFormat](err); outdated {
 			return err
 		}
@@ -107,4 +105,22 @@ func (s *Store) tend(ctx context.Context, queues map[string]*queue) error {
 		case <-tick:
 		}
 	}
+}
+
+func (s *Store) tendOnce(ctx context.Context, queues map[string]*queue, recovering func() bool) error {
+	var unattended bool
+	err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM leases WHERE wanted > done AND closed_until <= `+now+`)`).Scan(&unattended)
+	if recovering(); err != nil || !unattended {
+		return cmp.Or(err, s.Ping(ctx))
+	}
+	err = s.transactOnce(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, reopen+` AND closed_until <= `+now+` AND NOT (held AND $1)`, recovering())
+		return err
+	})
+	for _, q := range queues {
+		if err == nil && int(q.busy.Load()) < q.workers {
+			err = q.nudge(ctx)
+		}
+	}
+	return err
 }

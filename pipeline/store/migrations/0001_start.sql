@@ -52,6 +52,8 @@ CREATE TABLE watches (
     repository TEXT NOT NULL,
     subject    TEXT NOT NULL,
     number     BIGINT NOT NULL,
+    -- Until then the sweep leaves the thread alone.
+    due_at     BIGINT NOT NULL,
     PRIMARY KEY (repository, subject, number)
 );
 CREATE INDEX watches_by_thread ON watches (repository, number);

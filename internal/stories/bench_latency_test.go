@@ -1,0 +1,159 @@
+package stories
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+// The baseline is a plain handler, with no sandbox, store or check of trust: it reads the issue, clones, and starts the agent.
+func BenchmarkWebhookToFirstAgent(b *testing.B) {
+	for _, files := range []int{0, 5000} {
+		b.Run(fmt.Sprint(files+len(project), " files"), func(b *testing.B) {
+			s := begin(b, gitea, nil)
+			s.grow(files)
+			door := s.addDoorman(`"label_updated"`)
+			s.startBot()
+			running := make(chan time.Time, 1)
+			s.on("readiness", func(call) act {
+				running <- time.Now()
+				return act{Result: `{"ready": false, "advice": {"verdict": "approved"}, "gaps": [{"where": "All", "problem": "It is timed.", "remedy": "None."}]}`}
+			})
+			round := func(baseline bool) time.Duration {
+				dir := b.TempDir()
+				door.diverted.Store(baseline)
+				s.open(spec)
+				rest()
+				arrived := door.next(func() { s.label("ready-for-agent") })
+				if baseline {
+					s.read(s.issue)
+					check(s, s.script(dir, `git clone --quiet "$REMOTE" . && WAVESTACK_STAGE=readiness "$AGENT"`))
+				} else {
+					s.waitForLabel("needs-info")
+				}
+				return (<-running).Sub(arrived)
+			}
+			round(false) // warms the mirror
+			var bot, baseline samples
+			for range 9 {
+				bot.add(round(false))
+				baseline.add(round(true))
+			}
+			compare(b, bot, baseline)
+		})
+	}
+}
+
+// coldWave is the git work of a wave of five: a clone for each task, its commit, the merges, and a clone for the gate.
+const coldWave = `
+	for n in 1 2 3 4 5; do (
+		git clone --quiet --shared ../mirror task-$n && cd task-$n
+		echo $n >$n.txt && git add --all && git commit --quiet -m $n && git push --quiet origin HEAD:refs/heads/$$-$n
+	) & done; wait
+	git clone --quiet --shared ../mirror wave && cd wave
+	for n in 1 2 3 4 5; do git merge --quiet --no-edit origin/$$-$n; done
+	git reset --quiet --soft origin/main && git commit --quiet -m Wave
+	git clone --quiet --shared . ../gate && cd ../gate && sh test.sh`
+
+// The bot's own time is from when a wave's five agents end, all at once, until the next five are all running.
+func BenchmarkOwnTimePerWave(b *testing.B) {
+	const waves, width = 6, 5
+	for _, files := range []int{5000, 50_000} {
+		b.Run(fmt.Sprint(files, " files"), func(b *testing.B) {
+			s := start(b, gitea, map[string]string{".wavestack.yaml": quickFlow})
+			s.grow(files)
+			check(s, s.script(s.dir, `git clone --quiet --bare "$REMOTE" mirror`))
+			running, release := make(chan struct{}), make(chan struct{})
+			s.followPlan(inWaves(waves, width), func(int) { running <- struct{}{}; <-release })
+			s.trigger()
+			var bot, baseline samples
+			var ended time.Time
+			for wave := range waves {
+				for range width {
+					<-running
+				}
+				if wave > 0 {
+					bot.add(time.Since(ended))
+				}
+				time.Sleep(time.Duration(files) * time.Millisecond / 2) // the agents think
+				rest()
+				check(s, s.script(s.dir, "rm -rf cold; mkdir cold; sync"))
+				began := time.Now()
+				check(s, s.script(s.dir+"/cold", coldWave))
+				baseline.add(time.Since(began))
+				rest()
+				ended = time.Now()
+				for range width {
+					release <- struct{}{}
+				}
+			}
+			s.waitForLabel("review")
+			compare(b, bot, baseline)
+		})
+	}
+}
+
+// The baseline fetches, rebases the layers with one command, retargets and pushes, and checks nothing.
+func BenchmarkMergeToRestack(b *testing.B) {
+	const layers = 10
+	s := begin(b, gitea, map[string]string{".wavestack.yaml": quickFlow})
+	wire := s.layWire()
+	door := s.addDoorman(`"ref": "refs/heads/main"`)
+	s.startBot()
+	var mu sync.Mutex
+	var pushes []time.Time
+	wire.intercept(func(w http.ResponseWriter, r wired) {
+		if r.pass(w); strings.HasSuffix(r.URL.Path, "/git-receive-pack") && strings.Contains(string(r.body), fmt.Sprint("-L", layers)) {
+			mu.Lock()
+			defer mu.Unlock()
+			pushes = append(pushes, time.Now())
+		}
+	})
+	s.followPlan(inWaves(layers, 1), func(int) {})
+	var bot, baseline samples
+	for round := range 10 {
+		door.diverted.Store(false)
+		s.trigger()
+		s.waitForLabel("review")
+		pulls := s.pulls()[round*layers:]
+		s.settle()
+		s.git("true") // the baseline's clone is warm too
+		rest()
+		door.diverted.Store(round%2 == 1)
+		merging := time.Now()
+		arrived := door.next(func() { s.merge(pulls[0], bySquash, false) })
+		if round%2 == 1 {
+			s.restackByScript(pulls)
+			baseline.add(time.Since(arrived))
+		} else {
+			s.waitUntil("the stack is pushed", func() bool {
+				mu.Lock()
+				defer mu.Unlock()
+				i := slices.IndexFunc(pushes, merging.Before)
+				if i >= 0 {
+					bot.add(pushes[i].Sub(arrived))
+				}
+				return i >= 0
+			})
+		}
+		s.waitForDiff(pulls[1], "main", "002.txt")
+		s.setState(s.issue, "closed")
+	}
+	compare(b, bot, baseline)
+}
+
+func (s *story) restackByScript(pulls []pull) {
+	s.pull(pulls[0].Index)
+	s.send(maintainer, http.MethodPatch, fmt.Sprint("/pulls/", pulls[1].Index), `{"base": "main"}`)
+	var branches []string
+	for _, p := range pulls[1:] {
+		branches = append(branches, p.Head.Ref)
+	}
+	s.git(fmt.Sprintf(`for branch in %[1]s; do git branch --quiet $branch origin/$branch; done
+		git rebase --quiet --update-refs --onto origin/main %[2]s %[3]s
+		git push --quiet --atomic --force-with-lease origin %[1]s`, strings.Join(branches, " "), pulls[0].Head.Sha, branches[len(branches)-1]))
+}
