@@ -18,12 +18,21 @@ type workload struct {
 	times []time.Duration
 }
 
-// newWorkload has each task need 0, 1, 1 or 2 earlier ones. Its times are log-normal, with a median of 20 s.
+func dice(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
+
+// seededNeeds has each task need 0, 1, 1 or 2 earlier ones.
+func seededNeeds(dice *rand.Rand, tasks int) (needs [][]int) {
+	for i := range tasks {
+		needs = append(needs, slices.Clone(dice.Perm(i)[:min(i, []int{0, 1, 1, 2}[dice.IntN(4)])]))
+	}
+	return needs
+}
+
+// newWorkload makes times that are log-normal, with a median of 20 s.
 func newWorkload(seed uint64) workload {
-	dice := rand.New(rand.NewPCG(seed, 0))
-	var w workload
-	for i := range 12 {
-		w.needs = append(w.needs, dice.Perm(i)[:min(i, []int{0, 1, 1, 2}[dice.IntN(4)])])
+	dice := dice(seed)
+	w := workload{needs: seededNeeds(dice, 12)}
+	for range w.needs {
 		w.times = append(w.times, time.Duration(math.Exp(0.6*dice.NormFloat64())*float64(20*time.Second)))
 	}
 	return w
@@ -109,6 +118,13 @@ func BenchmarkTwelveTasks(b *testing.B) {
 	}
 }
 
+// unhurried is GitHub with the default spacing of writes.
+type unhurried struct{ place }
+
+func (p unhurried) login() string {
+	return strings.Replace(p.place.login(), "write_interval: 1ms, ", "", 1)
+}
+
 // The agents end seconds apart, and the layers are merged one at a time, so that nothing is saved by chance.
 func BenchmarkGitHubWrites(b *testing.B) {
 	s := begin(b, &site{launch: githubWith(features{stacks: true, links: true}), native: true}, nil)
@@ -124,8 +140,10 @@ func BenchmarkGitHubWrites(b *testing.B) {
 		}
 		next.ServeHTTP(w, r)
 	})
+	s.place = unhurried{s.place}
 	s.addWebhook()
 	s.startBot()
+	clear(writes) // the labels are made once for all runs
 	s.followPlan(inWaves(3, 4), func(task int) { time.Sleep(time.Duration(1+task%4) * 4 * time.Second) })
 	s.on("readiness", answers(ready))
 	s.trigger()

@@ -118,7 +118,7 @@ func graphPlan(needs [][]int) string {
 		tasks = append(tasks, fmt.Sprintf(`{"id": %q, "title": "write %[1]s", "files": ["%[1]s.txt"], "criteria": [%s], "depends_on": [%s]}`,
 			taskID(i), criteria, strings.Join(ids, ", ")))
 	}
-	return `{"title": "write the files", "tasks": [` + strings.Join(tasks, ",\n") + `]}`
+	return `{"tasks": [` + strings.Join(tasks, ",\n") + `]}`
 }
 
 func taskID(index int) string { return fmt.Sprintf("%03d", index+1) }

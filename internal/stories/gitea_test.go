@@ -25,8 +25,10 @@ const giteaBot person = "wavestack"
 func giteaWith(stockQueues bool) func(testing.TB) (server, error) {
 	return func(tb testing.TB) (server, error) {
 		ctx := context.WithoutCancel(tb.Context())
+		_, timed := tb.(*testing.B)
 		started, err := localgitea.Start(ctx, localgitea.Options{
 			Program: testtool.Path(tb, "gitea"), Dir: filepath.Join(scratch, fmt.Sprint("gitea-", stockQueues)), StockQueues: stockQueues,
+			LeanHooks: !stockQueues && !timed,
 		})
 		if err != nil {
 			return nil, err

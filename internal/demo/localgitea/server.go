@@ -32,6 +32,8 @@ type Options struct {
 	Dir string
 	// StockQueues keeps Gitea's own queues, whose delays show the races that a real server has.
 	StockQueues bool
+	// LeanHooks spares Gitea those starts of itself as a git hook that do nothing. They are half of its work in a story.
+	LeanHooks bool
 }
 
 // Server is a running Gitea.
@@ -99,7 +101,7 @@ func (s *Server) settingsFile() string { return filepath.Join(s.options.Dir, "ap
 func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.options.Program, append([]string{"--work-path", s.options.Dir, "--config", s.settingsFile()}, args...)...)
 	cmd.Dir = s.options.Dir
-	// Each push starts Gitea again as a hook, twice, and a third of that is the collector's time.
+	// Each push starts Gitea again as a hook, several times, and a third of that is the collector's time.
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.options.Dir, "USER=" + s.account, "GOGC=400"}
 	return cmd
 }
@@ -115,11 +117,17 @@ func (s *Server) serve(ctx context.Context) error {
 		return err
 	}
 	s.URL = "http://127.0.0.1:" + port
+	var hooks string
+	if s.options.LeanHooks {
+		if hooks, err = s.writeLeanHooks(); err != nil {
+			return err
+		}
+	}
 	var ini bytes.Buffer
 	if err := settings.Execute(&ini, struct {
-		User, Port        string
+		User, Port, Hooks string
 		Root, StockQueues bool
-	}{s.account, port, os.Geteuid() == 0, s.options.StockQueues}); err != nil {
+	}{s.account, port, hooks, os.Geteuid() == 0, s.options.StockQueues}); err != nil {
 		return err
 	}
 	if err := os.WriteFile(s.settingsFile(), ini.Bytes(), 0o600); err != nil {
