@@ -100,7 +100,7 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 		return err
 	}
 	l.held = l.heldBy()
-	for _, part := range []func(context.Context) error{l.Observe, l.readEvents, l.readPulls, l.readBlockers} {
+	for _, part := range []func(context.Context) error{l.Observe, l.readEvents, l.readPulls, l.readOrders, l.readBlockers} {
 		if err := part(ctx); err != nil {
 			return err
 		}

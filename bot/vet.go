@@ -27,6 +27,8 @@ type request struct {
 	*command
 	on      forge.Number
 	comment forge.Comment
+	// order takes the comment's place if an operator gave the command.
+	order *run.Order
 }
 
 // eachCommand passes on each command that is new, unedited and from a trusted user.
@@ -45,7 +47,7 @@ func (l *look) eachCommand(ctx context.Context, on forge.Number, comments []forg
 		l.trigger = trust.Trigger{By: comment.Author.Login, At: comment.Created, Comment: comment.ID}
 		var err error
 		if cmd := commandIn(comment.Body); cmd != nil {
-			err = l.vet(ctx, request{cmd, on, comment}, comments, do)
+			err = l.vet(ctx, request{command: cmd, on: on, comment: comment}, comments, do)
 		} else if on == l.issue.Number {
 			err = l.noticeSpec(ctx, comment)
 		}
@@ -151,6 +153,10 @@ func (l *look) sayOnce(on forge.Number, topic, text string) {
 }
 
 func (l *look) answer(req request, reply report.Reply, detail string) {
+	if req.order != nil {
+		l.answerOrder(req.order, reply, detail)
+		return
+	}
 	l.Reply(req.on, req.key(), reply.Text(l.Run, detail))
 }
 

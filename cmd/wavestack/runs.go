@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -15,78 +13,106 @@ import (
 
 	"wavestack/config"
 	"wavestack/forge"
+	"wavestack/internal/markdown"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
 )
 
+// runsOptions are shared by the subcommands of runs. They need the database, and none of the server's other secrets.
+type runsOptions struct {
+	file   string
+	asJSON bool
+	// ordinal picks one of an issue's runs. Zero is the last.
+	ordinal uint
+}
+
 func newRunsCommand() *cobra.Command {
-	var file string
-	cmd := &cobra.Command{Use: "runs", Short: "Read what the bot has stored about its runs", Args: cobra.NoArgs, RunE: needsSubcommand}
-	cmd.PersistentFlags().StringVar(&file, "config", "wavestack.yaml", "the settings `file`")
-	var evidence bool
-	export := &cobra.Command{
-		Use:   "export OWNER/NAME#N",
-		Short: "Print the trace of an issue's last run as JSON Lines, or its evidence",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			r, err := lastRun(cmd.Context(), file, args[0])
-			if err != nil {
-				return err
-			}
-			if evidence {
-				return exportEvidence(cmd.OutOrStdout(), r)
-			}
-			return exportTrace(cmd.OutOrStdout(), r)
-		},
-	}
-	export.Flags().BoolVar(&evidence, "evidence", false, "print the proofs, for wavestack verify")
-	cmd.AddCommand(export)
+	o := &runsOptions{}
+	list := newRunsListCommand(o)
+	cmd := &cobra.Command{Use: "runs", Short: "List, show, follow, export, cancel and resume runs", Args: cobra.NoArgs, RunE: list.RunE}
+	cmd.PersistentFlags().StringVar(&o.file, "config", "wavestack.yaml", "the settings `file`")
+	cmd.PersistentFlags().BoolVar(&o.asJSON, "json", false, "print JSON alone")
+	cmd.AddCommand(list, newRunsShowCommand(o), newRunsFollowCommand(o), newRunsExportCommand(o), newRunsCancelCommand(o), newRunsResumeCommand(o))
 	return cmd
 }
 
-func exportEvidence(out io.Writer, r *run.Run) error {
-	export := r.Export()
-	if len(export.Proofs) == 0 {
-		return fmt.Errorf("the last run of %s has no proof on a published commit", r.Issue.Number)
-	}
-	_, err := fmt.Fprintln(out, export.JSON())
-	return err
+// storedRun is the run that a command names, and the database that it was read from.
+type storedRun struct {
+	store.ListedRun
+	store    *store.Store
+	database config.Database
 }
 
-func exportTrace(out io.Writer, r *run.Run) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	for _, span := range r.Trace {
-		if err := encoder.Encode(span); err != nil {
-			return err
-		}
+// command makes a subcommand that works on one run.
+func (o *runsOptions) command(name, short string, do func(*cobra.Command, *storedRun) error) *cobra.Command {
+	return &cobra.Command{
+		Use: name + " OWNER/NAME#N", Short: short, ValidArgsFunction: o.completeIssue,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("%s takes one issue, as in `%s acme/shop#40`", name, cmd.CommandPath())
+			}
+			settings, err := config.LoadStorage(o.file)
+			if err != nil {
+				return err
+			}
+			found := &storedRun{database: settings.Database}
+			if found.Thread, err = findThread(settings, args[0]); err != nil {
+				return err
+			}
+			if found.store, err = store.Inspect(settings.Database); err != nil {
+				return err
+			}
+			defer found.store.Close()
+			if err := found.read(cmd.Context(), int(o.ordinal)); err != nil {
+				return err
+			}
+			return do(cmd, found)
+		},
 	}
-	return nil
 }
 
-func lastRun(ctx context.Context, file, issue string) (*run.Run, error) {
-	settings, err := config.LoadStorage(file)
+func (o *runsOptions) addOrdinalFlag(cmd *cobra.Command) {
+	cmd.Flags().UintVar(&o.ordinal, "run", 0, "take the issue's `N`th run, and not its last")
+}
+
+func (s *storedRun) read(ctx context.Context, ordinal int) error {
+	runs, err := s.store.Runs(ctx, s.Thread)
 	if err != nil {
-		return nil, err
-	}
-	thread, err := findThread(settings, issue)
-	if err != nil {
-		return nil, err
-	}
-	stored, err := store.Inspect(settings.Database)
-	if err != nil {
-		return nil, err
-	}
-	defer stored.Close()
-	runs, err := stored.Runs(ctx, thread)
-	if err != nil {
-		return nil, err
+		return fmt.Errorf("read the database %s: %w", s.database, err)
 	}
 	if len(runs) == 0 {
-		return nil, fmt.Errorf("%s has had no run", thread)
+		return fmt.Errorf("%s has had no run", s.Thread)
 	}
-	return runs[len(runs)-1], nil
+	for _, r := range slices.Backward(runs) {
+		if ordinal == 0 || r.Ordinal == ordinal {
+			s.Run = r
+			return nil
+		}
+	}
+	return fmt.Errorf("%s has no run %d: its last is run %d", s.Thread, ordinal, len(runs))
 }
+
+// completeIssue offers the issues that have runs. A shell has no place for an error, so then it offers none.
+func (o *runsOptions) completeIssue(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	runs, _ := o.list(cmd.Context(), 500)
+	var names []cobra.Completion
+	for _, listed := range runs {
+		name := listed.Thread.String()
+		if !strings.HasPrefix(name, typed) {
+			_, name, _ = strings.Cut(name, "/") // people leave the forge out
+		}
+		if offer := cobra.CompletionWithDesc(name, terse(listed.Run.Issue.Title)); strings.HasPrefix(name, typed) && !slices.Contains(names, offer) {
+			names = append(names, offer)
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// terse fits other people's text for one short line of a terminal, with no control character.
+func terse(text string) string { return markdown.Clip(120, markdown.Flatten(text)) }
 
 var issueName = regexp.MustCompile(`^(?:(.*)#)?(\d{1,9})$`)
 
@@ -97,11 +123,13 @@ func findThread(settings *config.Server, issue string) (run.ThreadKey, error) {
 		return run.ThreadKey{}, fmt.Errorf("%q names no issue: write it as in acme/shop#40", issue)
 	}
 	number, _ := strconv.Atoi(found[2]) // it is a few digits
+	named := func(key run.RepoKey) bool { return found[1] == "" || strings.HasSuffix("/"+string(key), "/"+found[1]) }
 	var matches []run.ThreadKey
 	for _, name := range slices.Sorted(maps.Keys(settings.Forges)) {
 		for _, repo := range settings.Forges[name].Repositories {
-			if key := run.KeyOf(name, repo); found[1] == "" || strings.HasSuffix("/"+string(key), "/"+found[1]) {
-				matches = append(matches, run.ThreadKey{Repo: run.KeyOf(name, settings.Forges[name].FirstName(repo)), Number: forge.Number(number)})
+			// A renamed repository is stored, and so listed, under its first name.
+			if first := run.KeyOf(name, settings.Forges[name].FirstName(repo)); named(first) || named(run.KeyOf(name, repo)) {
+				matches = append(matches, run.ThreadKey{Repo: first, Number: forge.Number(number)})
 			}
 		}
 	}

@@ -19,8 +19,14 @@ func newVersionCommand() *cobra.Command {
 	}
 }
 
-// version is the tag or commit that the Go tool stamped on the binary.
+// release is set by `make dist`, through the linker.
+var release string
+
+// version is the release, or else the tag or commit that the Go tool stamped on the binary.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

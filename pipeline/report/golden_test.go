@@ -122,5 +122,6 @@ func TestEveryReplyHasItsWording(t *testing.T) {
 		}
 		samples = append(samples, sample{name, reply.Text(r, details[reply])})
 	}
+	samples = append(samples, sample{"ordered", report.Ordered(&run.Order{Verb: run.OrderResume, Answer: "Resumed."})})
 	golden(t, "replies", append(samples, sample{"help", report.Help([]report.Usage{{Command: "/build [PATH]", Does: "Plans"}})}))
 }

@@ -37,6 +37,8 @@ type Thread struct {
 	Outbox []Notice `json:"outbox,omitempty"`
 	// Labels holds the labels that are the bot's own. One is false until it has been set.
 	Labels map[string]bool `json:"labels,omitempty"`
+	// Orders holds what operators have asked for, oldest first.
+	Orders []*Order `json:"orders,omitempty"`
 }
 
 // Notice is a comment that must show exactly once.
