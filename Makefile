@@ -1,12 +1,16 @@
 # Each target works alone on a machine that has Go, git and make: what else it
 # needs, scripts/tools.sh fetches into .tools/.
 
-.PHONY: build demo test test-live chaos race lint bench
+.PHONY: build dist demo test test-live chaos race lint bench
 
 TEST_TOOLS = gitea bwrap postgres claude codex gemini opencode rg gh github-description
 
 build:
 	CGO_ENABLED=0 go build -o bin/wavestack ./cmd/wavestack
+
+# Archives and Debian packages, into dist/. The packages need dpkg-deb.
+dist:
+	packaging/dist.sh
 
 demo:
 	scripts/tools.sh gitea bwrap

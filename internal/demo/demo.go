@@ -7,15 +7,14 @@ package demo
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"wavestack/internal/demo/localgitea"
+	"wavestack/internal/git"
 	"wavestack/internal/sandbox"
 )
 
@@ -62,9 +61,12 @@ func Run(ctx context.Context, options Options) error {
 	if d.Agent != StandIn && d.Agent != Claude {
 		return fmt.Errorf("--agent is %q: use %s or %s", d.Agent, StandIn, Claude)
 	}
-	gitea, err := findTool("gitea")
+	if err := git.Check(ctx); err != nil {
+		return err
+	}
+	gitea, err := d.findGitea(ctx)
 	if err != nil {
-		return errors.New("gitea was not found: run `make demo`, which fetches it, or put it on PATH")
+		return err
 	}
 	cleanUp, err := d.makeDir()
 	if err != nil {
@@ -96,15 +98,6 @@ func Run(ctx context.Context, options Options) error {
 
 func (d *demo) say(line string) { fmt.Fprintln(d.Out, line) }
 
-// findTool looks on PATH, and then where make fetches tools to.
-func findTool(name string) (string, error) {
-	path, err := exec.LookPath(name)
-	if self, unknown := os.Executable(); err != nil && unknown == nil {
-		return exec.LookPath(filepath.Join(filepath.Dir(self), "..", ".tools", "bin", name))
-	}
-	return path, err
-}
-
 func (d *demo) makeDir() (cleanUp func(), err error) {
 	if d.Dir == "" {
 		d.Dir, err = os.MkdirTemp("", "wavestack-demo-")
@@ -133,7 +126,7 @@ func (d *demo) findBubblewrap(ctx context.Context) error {
 	case err == nil:
 		d.Bubblewrap = program
 	case d.Agent == StandIn:
-		d.say("Bubblewrap is missing or cannot run here, so the stand-in agent runs with no sandbox. A real agent needs one.")
+		d.say("Bubblewrap is missing or cannot run here, so the stand-in agent runs with no sandbox. A real agent needs one: on Linux, install the package bubblewrap.")
 	default:
 		return err
 	}
