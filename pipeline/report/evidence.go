@@ -106,6 +106,11 @@ func (a account) Ran() bool {
 	return slices.ContainsFunc(a.Entries, func(e run.Entry) bool { return e.Evidence != nil })
 }
 
+// AllPass reports whether there are checks, and none that a reviewer must read.
+func (a account) AllPass() bool {
+	return len(a.Checks) > 0 && !slices.ContainsFunc(a.Checks, func(r rules.Result) bool { return r.Status != rules.Pass })
+}
+
 // checks lists the results of the project's rules, and of the two checks that are always on.
 func (v view) checks(x *run.Exam, courses []*run.Course) []rules.Result {
 	// What the plan said of wiring is only a promise, which the exam's result replaces.
