@@ -21,20 +21,27 @@ func (l *look) readPulls(ctx context.Context) error {
 	if !l.Run.Live() {
 		return nil
 	}
-	for _, layer := range l.Run.Stack.Open() {
-		n := layer.Pull.Number
-		if n == 0 {
-			continue
+	type discussion struct {
+		comments []forge.Comment
+		reviews  []forge.Review
+	}
+	layers := slices.DeleteFunc(l.Run.Stack.Open(), func(layer *stack.Layer) bool { return layer.Pull.Number == 0 })
+	discussions := forge.ReadEach(forge.ReadsAtOnce, layers, func(layer *stack.Layer) (d discussion, err error) {
+		if d.comments, err = l.Comments(ctx, layer.Pull.Number); err == nil && layer.Pull.State == forge.PullOpen {
+			d.reviews, err = l.Reviews(ctx, layer.Pull.Number)
 		}
-		comments, err := l.Comments(ctx, n)
-		if errors.Is(err, forge.ErrNotFound) { // it was deleted, which the stack takes as closed
+		return d, err
+	})
+	for i, read := range discussions {
+		n, err := layers[i].Pull.Number, read.Err
+		if errors.Is(err, forge.ErrNotFound) || n == 0 { // it was deleted, which the stack takes as closed, or a resume has let go of it
 			continue
 		}
 		if err == nil {
-			err = l.eachCommand(ctx, n, comments, l.obey)
+			err = l.eachCommand(ctx, n, read.Value.comments, l.obey)
 		}
 		if err == nil && l.layerOf(n) != nil {
-			err = l.readReviews(ctx, l.layerOf(n))
+			err = l.takeReviews(ctx, l.layerOf(n), read.Value.reviews)
 		}
 		if err != nil {
 			return err
@@ -53,12 +60,8 @@ func (l *look) layerOf(n forge.Number) *stack.Layer {
 	return nil
 }
 
-// readReviews starts a fix when a trusted user has asked for changes, by a verdict or by the command in a review.
-func (l *look) readReviews(ctx context.Context, layer *stack.Layer) error {
-	reviews, err := l.Reviews(ctx, layer.Pull.Number)
-	if err != nil {
-		return err
-	}
+// takeReviews starts a fix when a trusted user has asked for changes, by a verdict or by the command in a review.
+func (l *look) takeReviews(ctx context.Context, layer *stack.Layer, reviews []forge.Review) error {
 	asked := false
 	for _, review := range reviews {
 		if !review.RequestsChanges || review.Dismissed || slices.Contains(l.Thread.Reviews, review.ID) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/internal/trust"
@@ -89,15 +91,17 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 	} else if err != nil {
 		return err
 	}
-	if l.comments, err = l.Comments(ctx, n); err != nil {
+	buildable := !l.issue.IsPull && !l.marked().IsTicket()
+	var reads errgroup.Group
+	reads.Go(func() (err error) { l.comments, err = l.Comments(ctx, n); return err })
+	if buildable {
+		reads.Go(func() (err error) { l.settings, err = l.repo.settings(ctx); return err })
+	}
+	if err := reads.Wait(); err != nil {
 		return err
 	}
-	l.removeDoubledComments(ctx)
-	if l.issue.IsPull || l.marked().IsTicket() {
+	if l.removeDoubledComments(ctx); !buildable {
 		return l.eachCommand(ctx, n, l.comments, l.redirect)
-	}
-	if l.settings, err = l.repo.settings(ctx); err != nil {
-		return err
 	}
 	l.held = l.heldBy()
 	for _, part := range []func(context.Context) error{l.Observe, l.readEvents, l.readPulls, l.readOrders, l.readBlockers} {

@@ -12,9 +12,8 @@ import (
 	"wavestack/stack"
 )
 
-// readChecks records the checks that fail on a layer's head, except our own and those that fail on the trunk too.
-func (s *Session) readChecks(ctx context.Context, l *stack.Layer) error {
-	statuses, err := s.Statuses(ctx, l.Remote)
+// takeChecks records the checks that fail on a layer's head, except our own and those that fail on the trunk too.
+func (s *Session) takeChecks(ctx context.Context, l *stack.Layer, statuses []forge.Status) (err error) {
 	failing := slices.DeleteFunc(statuses, func(c forge.Status) bool { return c.State != forge.StatusFailed || c.Name == gateStatus })
 	for _, commit := range slices.Compact([]git.ID{s.Run.Stack.TrunkTip, s.Run.Stack.Floor}) {
 		if err != nil || len(failing) == 0 {

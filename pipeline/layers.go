@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -28,11 +29,14 @@ func (s *Session) observe(ctx context.Context) error {
 	if err := s.withKeeper(ctx, (*stack.Keeper).Observe); err != nil {
 		return err
 	}
-	for _, l := range s.Run.Stack.Open() {
-		if l.Pull.State == forge.PullOpen && l.Remote != "" {
-			if err := s.readChecks(ctx, l); err != nil {
-				return err
-			}
+	layers := slices.DeleteFunc(s.Run.Stack.Open(), func(l *stack.Layer) bool { return l.Pull.State != forge.PullOpen || l.Remote == "" })
+	statuses := forge.ReadEach(forge.ReadsAtOnce, layers, func(l *stack.Layer) ([]forge.Status, error) { return s.Statuses(ctx, l.Remote) })
+	for i, read := range statuses {
+		if read.Err != nil {
+			return read.Err
+		}
+		if err := s.takeChecks(ctx, layers[i], read.Value); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"wavestack/forge"
@@ -45,6 +46,7 @@ type host struct {
 	// work is a work tree of the bare repository, in which people and the merge button run git.
 	bare, work string
 	pulls      []*pull
+	reading    sync.Mutex
 	clock      int
 	// squashed holds the changes whose commits people chose to give up.
 	squashed map[string]bool
@@ -112,6 +114,8 @@ func (h *host) contains(commit, ancestor git.ID) bool {
 }
 
 func (h *host) Pull(_ context.Context, n forge.Number) (forge.Pull, error) {
+	h.reading.Lock()
+	defer h.reading.Unlock()
 	p := h.pulls[n-1]
 	if p.lag > 0 {
 		p.lag--

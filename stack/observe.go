@@ -13,19 +13,8 @@ import (
 // Observe reads what has become of the pull requests, the branches and the trunk.
 func (k *Keeper) Observe(ctx context.Context) error {
 	// Pull requests come first, so that the fetch holds every merge that they report.
-	// They are read from the top, so that a retarget is not seen without the merge that caused it.
-	for _, l := range slices.Backward(k.Open()) {
-		if l.Pull.Number == 0 {
-			continue
-		}
-		switch pull, err := k.Pulls.Pull(ctx, l.Pull.Number); {
-		case errors.Is(err, forge.ErrNotFound): // it was deleted
-			l.Pull.State = forge.PullClosed
-		case err != nil:
-			return err
-		default:
-			l.Pull = pull
-		}
+	if err := k.readPulls(ctx); err != nil {
+		return err
 	}
 	tips, err := k.Mirror.Fetch(ctx, k.Remote)
 	if err != nil {
@@ -51,6 +40,32 @@ func (k *Keeper) Observe(ctx context.Context) error {
 	}
 	k.Stale = k.Stale || !k.Settled()
 	return k.awaitForge(ctx, k.Landing != landing)
+}
+
+// readPulls reads them side by side. But a change to one must not be seen without the merge below that caused it,
+// so if any but the lowest has changed, they are read again, one by one from the top.
+func (k *Keeper) readPulls(ctx context.Context) error {
+	layers := slices.DeleteFunc(k.Open(), func(l *Layer) bool { return l.Pull.Number == 0 })
+	slices.Reverse(layers)
+	for _, atOnce := range []int{forge.ReadsAtOnce, 1} {
+		changed := false
+		for i, read := range forge.ReadEach(atOnce, layers, func(l *Layer) (forge.Pull, error) { return k.Pulls.Pull(ctx, l.Pull.Number) }) {
+			l, before := layers[i], layers[i].Pull
+			switch {
+			case errors.Is(read.Err, forge.ErrNotFound): // it was deleted
+				l.Pull.State = forge.PullClosed
+			case read.Err != nil:
+				return read.Err
+			default:
+				l.Pull = read.Value
+			}
+			changed = changed || (i < len(layers)-1 && l.Pull != before)
+		}
+		if !changed {
+			break
+		}
+	}
+	return nil
 }
 
 func (k *Keeper) followTrunk(ctx context.Context, tip git.ID) error {

@@ -7,8 +7,12 @@ import (
 
 // Tree returns a commit's tree.
 func (r *Repo) Tree(ctx context.Context, commit ID) (ID, error) {
-	tree, err := r.askText(ctx, "rev-parse", "--verify", "--end-of-options", string(commit)+"^{tree}")
+	tree, err := trimmed(r.ask(ctx, treeOf(commit)))
 	return ID(tree), err
+}
+
+func treeOf(commit ID) command {
+	return command{args: []string{"rev-parse", "--verify", "--end-of-options", string(commit) + "^{commit}^{tree}"}}
 }
 
 // MergeBases lists the newest commits that two histories share.

@@ -4,27 +4,21 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"regexp"
 )
 
 // Bundle packs the history of commit without that of published. It returns nil if that leaves nothing.
+// It writes the header itself, because `git bundle` takes only a commit that has a ref.
 func (r *Repo) Bundle(ctx context.Context, commit, published ID) ([]byte, error) {
-	if contained, err := r.Contains(ctx, published, commit); contained || err != nil {
+	pack, err := r.ask(ctx, command{
+		args: []string{"pack-objects", "--quiet", "--revs", "--thin", "--delta-base-offset", "--stdout"}, stdin: []byte(commit + "\n^" + published + "\n"),
+	})
+	const emptyPack = 32 // a header and a checksum
+	if err != nil || len(pack) == emptyPack {
 		return nil, err
 	}
-	return r.memory.recall("bundle "+string(commit+published), func() ([]byte, error) { return r.bundle(ctx, commit, published) })
-}
-
-func (r *Repo) bundle(ctx context.Context, commit, published ID) ([]byte, error) {
-	ref := "refs/scratch/" + rand.Text()
-	if _, err := r.text(ctx, "update-ref", ref, string(commit)); err != nil {
-		return nil, err
-	}
-	bundle, err := r.run(ctx, command{args: []string{"bundle", "create", "--quiet", "-", ref, "^" + string(published)}})
-	_, cleanup := r.text(ctx, "update-ref", "-d", ref)
-	return bundle, errors.Join(err, cleanup)
+	return append([]byte("# v2 git bundle\n"+commit+" refs/bundled\n\n"), pack...), nil
 }
 
 // Unbundle adds a bundle's objects and returns its tip. The bundle may come
@@ -39,7 +33,7 @@ func (r *Repo) Unbundle(ctx context.Context, bundle []byte) (ID, error) {
 	if _, err := r.run(ctx, command{stdin: pack, args: []string{"index-pack", "--stdin", "--fix-thin", "--strict"}}); err != nil {
 		return "", err
 	}
-	if kind, _ := r.text(ctx, "cat-file", "-t", string(tip[1])); kind != "commit" {
+	if !r.Has(ctx, ID(tip[1])) {
 		return "", cmp.Or(ctx.Err(), errors.New("the bundle does not hold the commit that it names"))
 	}
 	return ID(tip[1]), nil

@@ -61,6 +61,9 @@ func (r *Repo) Write(ctx context.Context, c Commit) (ID, error) {
 		env:   slices.Concat(c.Author.env("AUTHOR"), c.Committer.env("COMMITTER")),
 		stdin: []byte(strings.TrimSpace(strings.ReplaceAll(c.Message, "\x00", "")) + "\n"),
 	}))
+	if err == nil {
+		r.memory.keep(treeOf(ID(id)).question(), []byte(c.Tree), nil)
+	}
 	return ID(id), err
 }
 

@@ -27,19 +27,11 @@ type answer struct {
 	no error
 }
 
-// recall returns the answer to a question, and finds it if it must. Other failures than a no are not kept.
-func (m *memory) recall(question string, find func() ([]byte, error)) ([]byte, error) {
+func (m *memory) recall(question string) (answer, bool) {
 	m.mu.Lock()
+	defer m.mu.Unlock()
 	known, found := m.answers[question]
-	m.mu.Unlock()
-	if found {
-		return []byte(known.out), known.no
-	}
-	out, err := find()
-	if failure, _ := errors.AsType[*Error](err); err == nil || (saysNo(err) && failure.Stderr == "") {
-		m.keep(question, out, err)
-	}
-	return out, err
+	return known, found
 }
 
 func (m *memory) keep(question string, out []byte, no error) {
@@ -62,9 +54,19 @@ func (m *memory) forget() {
 	m.answers, m.size = nil, 0
 }
 
-// ask is run for a command whose result follows from the objects that it names.
+func (c command) question() string { return fmt.Sprintf("%q %q %s", c.args, c.env, c.stdin) }
+
+// ask is run for a command whose result follows from the objects that it names. Other failures than a plain no are not kept.
 func (r *Repo) ask(ctx context.Context, c command) ([]byte, error) {
-	return r.memory.recall(fmt.Sprintf("%q %q %s", c.args, c.env, c.stdin), func() ([]byte, error) { return r.run(ctx, c) })
+	question := c.question()
+	if known, found := r.memory.recall(question); found {
+		return []byte(known.out), known.no
+	}
+	out, err := r.run(ctx, c)
+	if failure, _ := errors.AsType[*Error](err); err == nil || (saysNo(err) && failure.Stderr == "") {
+		r.memory.keep(question, out, err)
+	}
+	return out, err
 }
 
 // askText is ask for a short answer.

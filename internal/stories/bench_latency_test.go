@@ -64,7 +64,17 @@ func BenchmarkOwnTimePerWave(b *testing.B) {
 	const waves, width = 6, 5
 	for _, files := range []int{5000, 50_000} {
 		b.Run(fmt.Sprint(files, " files"), func(b *testing.B) {
-			s := start(b, gitea, map[string]string{".wavestack.yaml": quickFlow})
+			s := begin(b, gitea, map[string]string{".wavestack.yaml": quickFlow})
+			var timing sync.RWMutex
+			s.layWire().intercept(func(w http.ResponseWriter, r wired) {
+				if strings.HasSuffix(r.URL.Path, "/git-receive-pack") { // no task waits for it, but Gitea would take their processors
+					timing.RLock()
+					defer timing.RUnlock()
+				}
+				r.pass(w)
+			})
+			s.addWebhook()
+			s.startBot()
 			s.grow(files)
 			check(s, s.script(s.dir, `git clone --quiet --bare "$REMOTE" mirror`))
 			running, release := make(chan struct{}), make(chan struct{})
@@ -78,6 +88,7 @@ func BenchmarkOwnTimePerWave(b *testing.B) {
 				}
 				if wave > 0 {
 					bot.add(time.Since(ended))
+					timing.Unlock()
 				}
 				time.Sleep(time.Duration(files) * time.Millisecond / 2) // the agents think
 				rest()
@@ -86,6 +97,9 @@ func BenchmarkOwnTimePerWave(b *testing.B) {
 				check(s, s.script(s.dir+"/cold", coldWave))
 				baseline.add(time.Since(began))
 				rest()
+				if wave < waves-1 {
+					timing.Lock()
+				}
 				ended = time.Now()
 				for range width {
 					release <- struct{}{}
@@ -97,7 +111,7 @@ func BenchmarkOwnTimePerWave(b *testing.B) {
 	}
 }
 
-// The baseline fetches, rebases the layers with one command, retargets and pushes, and checks nothing.
+// The baseline retargets, fetches, rebases the layers with one command, and pushes them with their old tips. It checks nothing.
 func BenchmarkMergeToRestack(b *testing.B) {
 	const layers = 10
 	s := begin(b, gitea, map[string]string{".wavestack.yaml": quickFlow})
@@ -121,7 +135,7 @@ func BenchmarkMergeToRestack(b *testing.B) {
 		s.waitForLabel("review")
 		pulls := s.pulls()[round*layers:]
 		s.settle()
-		s.git("true") // the baseline's clone is warm too
+		s.git("git checkout --quiet --detach origin/main") // the baseline's clone is warm too
 		rest()
 		door.diverted.Store(round%2 == 1)
 		merging := time.Now()
@@ -141,7 +155,7 @@ func BenchmarkMergeToRestack(b *testing.B) {
 			})
 		}
 		s.waitForDiff(pulls[1], "main", "002.txt")
-		s.setState(s.issue, "closed")
+		door.diverted.Store(true)
 	}
 	compare(b, bot, baseline)
 }
@@ -149,11 +163,12 @@ func BenchmarkMergeToRestack(b *testing.B) {
 func (s *story) restackByScript(pulls []pull) {
 	s.pull(pulls[0].Index)
 	s.send(maintainer, http.MethodPatch, fmt.Sprint("/pulls/", pulls[1].Index), `{"base": "main"}`)
-	var branches []string
+	var branches, kept []string
 	for _, p := range pulls[1:] {
-		branches = append(branches, p.Head.Ref)
+		branches, kept = append(branches, p.Head.Ref), append(kept, p.Head.Sha+":refs/kept/"+p.Head.Sha)
 	}
 	s.git(fmt.Sprintf(`for branch in %[1]s; do git branch --quiet $branch origin/$branch; done
 		git rebase --quiet --update-refs --onto origin/main %[2]s %[3]s
-		git push --quiet --atomic --force-with-lease origin %[1]s`, strings.Join(branches, " "), pulls[0].Head.Sha, branches[len(branches)-1]))
+		git push --quiet --atomic --force-with-lease origin %[1]s %[4]s`,
+		strings.Join(branches, " "), pulls[0].Head.Sha, branches[len(branches)-1], strings.Join(kept, " ")))
 }
