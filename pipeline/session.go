@@ -120,12 +120,13 @@ func (s *Session) foldOne(ctx context.Context, wanted []run.Step) (bool, error) 
 		s.Taken = append(s.Taken, f.ID)
 		r := s.Run
 		r.Estimated = r.Estimated || f.Outcome.Estimated
-		span := f.Outcome.Span(f.Step)
-		if slices.Contains(wanted, f.Step) {
+		counts := slices.Contains(wanted, f.Step)
+		if counts {
 			r.Running = slices.DeleteFunc(r.Running, func(step run.Step) bool { return step == f.Step })
 			f.Outcome.Failure = fold(r, f.Step, f.Outcome)
-			span = f.Outcome.Span(f.Step)
-		} else {
+		}
+		span := f.Outcome.Span(f.Step)
+		if !counts {
 			span.Verdict = run.Discarded
 		}
 		r.Trace = append(r.Trace, span)

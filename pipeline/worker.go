@@ -41,7 +41,7 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 	w.outcome.Started, w.outcome.Casting = time.Now().UTC(), of.Cast(step)
 	if err := w.do(ctx); err != nil {
 		w.outcome.Excuse = excuseFor(err)
-		if _, agents := errors.AsType[*agent.Failure](err); !agents {
+		if _, agents := errors.AsType[*agent.Failure](err); !agents || errors.Is(err, checkout.ErrDeleted) {
 			if again := r.passing(ctx, lease, err); again != nil {
 				return again
 			}

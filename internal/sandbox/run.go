@@ -53,6 +53,9 @@ func (b *Box) Run(ctx context.Context, c Command) error {
 	return nil
 }
 
+// dieWithBot ends a command's process group when descriptor 3 closes, as it does even if the bot is killed.
+const dieWithBot = `(read -r _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-`
+
 func (b *Box) run(ctx context.Context, c Command) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -80,6 +83,14 @@ func (b *Box) run(ctx context.Context, c Command) error {
 		}
 		extraFiles = []*os.File{infoWriter}
 		go watchProcesses(ctx, info, b.sandbox.Processes, stop)
+	} else {
+		lifeline, held, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		defer lifeline.Close()
+		defer held.Close()
+		args, extraFiles = append([]string{"sh", "-c", dieWithBot, "sh"}, args...), []*os.File{lifeline}
 	}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env = filepath.Join(b.dir, workDir), slices.Concat(env, c.Env)

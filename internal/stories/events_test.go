@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -55,6 +56,27 @@ func TestALabelAndACommandFromTwoHooksAndTheSweepGiveOneRun(t *testing.T) {
 	equal(t, "tickets", len(s.tickets()), 2)
 	equal(t, "pull requests", len(s.pulls()), 1)
 	s.expectCalls(map[string]int{"task": 2})
+}
+
+func TestWebhooksInReverseOrderGiveOneRun(t *testing.T) {
+	s, _ := beginWired(t)
+	s.on("plan", answers(oneTask))
+	s.open(spec)
+	s.startBot()
+	waiting := s.holdWebhooks()
+	var deliveries []func()
+	label := func() { s.label("ready-for-agent") }
+	for _, event := range []func(){label, func() { s.unlabel("ready-for-agent") }, label, func() { s.say("/build --autonomous") }} {
+		event()
+		deliveries = append(deliveries, <-waiting)
+	}
+	for _, deliver := range slices.Backward(deliveries) {
+		deliver()
+	}
+	s.contains(s.waitForCall(1), "Ready for review")
+	equal(t, "status comments", len(s.commentsWith(s.issue, ":status -->")), 1)
+	equal(t, "pull requests", len(s.pulls()), 1)
+	s.expectCalls(map[string]int{"task": 1})
 }
 
 func TestWritesThatLandAfterTheyWereMadeAgainAreRemoved(t *testing.T) {

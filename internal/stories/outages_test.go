@@ -69,6 +69,18 @@ func TestARunOutlastsACrashOfItsDatabase(t *testing.T) {
 	s.lacks(s.log(), postgres.Password)
 }
 
+func TestDeletingTheWorkFolderUnderARunCostsOnlyTheCallInHand(t *testing.T) {
+	s, _ := beginWired(t)
+	release := s.inMidWave()
+	check(t, os.Rename(s.workDir(), filepath.Join(s.dir, "deleted")))
+	release()
+	s.contains(s.waitForCall(1), "Ready for review")
+	s.land(s.pulls()...)
+	equal(t, "the trunk", s.files("main"), twoLetters)
+	s.expectCalls(map[string]int{"plan": 1, "task 001": 1, "task 002": 2})
+	equal(t, "the round of the second call", s.asked("task 002")[1].Round, 1)
+}
+
 func TestARunGoesOnWithoutADeletedTicketAndFollowsARenamedRepository(t *testing.T) {
 	s, wire := beginWired(t)
 	s.sweep = "2s" // webhooks come under the new name

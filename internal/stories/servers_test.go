@@ -117,18 +117,23 @@ func runsAnywhere(word string) bool {
 }
 
 func TestNoAgentOutlivesTheBot(t *testing.T) {
-	s, _ := beginWired(t)
-	s.more = "shutdown_grace: 1s\n"
-	seconds := fmt.Sprint("600.", os.Getpid())
-	s.on("readiness", runs(fmt.Sprintf("setsid sleep %s & sleep %[1]s", seconds)))
-	s.trigger()
-	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
-		s.startBot()
-		s.waitUntil("the agent runs", func() bool { return runsAnywhere(seconds) })
-		s.stopBot(signal)
-		s.waitUntil("the agent and its child have ended", func() bool { return !runsAnywhere(seconds) })
+	// Without a sandbox, a child that leaves the agent's process group is out of reach.
+	for sandbox, child := range map[string]string{"bubblewrap": "setsid sleep", "none": "sleep"} {
+		t.Run(sandbox, func(t *testing.T) {
+			s, _ := beginWired(t)
+			s.more = "shutdown_grace: 1s\nsandbox: " + sandbox
+			seconds := fmt.Sprintf("60%d.%d", len(sandbox), os.Getpid())
+			s.on("readiness", runs(fmt.Sprintf("%s %s & sleep %[2]s", child, seconds)))
+			s.trigger()
+			for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} {
+				s.startBot()
+				s.waitUntil("the agent runs", func() bool { return runsAnywhere(seconds) })
+				s.stopBot(signal)
+				s.waitUntil("the agent and its child have ended", func() bool { return !runsAnywhere(seconds) })
+			}
+			s.lacks(s.log(), "did not stop in time")
+		})
 	}
-	s.lacks(s.log(), "did not stop in time")
 }
 
 func TestAnAgentThatFinishesWithinTheGraceIsNotPaidForAgain(t *testing.T) {

@@ -2,6 +2,7 @@ package stories
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -16,13 +17,17 @@ func (s *story) spends(when string, dollars int, then func(call) act) {
 	})
 }
 
-// priced starts a bot whose models charge a dollar for each further turn.
+// charge has the models cost a dollar for each further turn.
+func (s *story) charge(limits string) {
+	const price = "{input: 1, output: 1}"
+	s.agent = strings.Replace(s.agent, "models:", fmt.Sprintf("prices: {large: %s, medium: %[1]s, small: %[1]s}, models:", price), 1)
+	s.more += "limits: " + limits + "\n"
+}
+
 func priced(t *testing.T, limits string) *story {
 	t.Helper()
 	s := begin(t, gitea, nil)
-	const price = "{input: 1, output: 1}"
-	s.agent = strings.Replace(s.agent, "models:", fmt.Sprintf("prices: {large: %s, medium: %[1]s, small: %[1]s}, models:", price), 1)
-	s.more = "limits: " + limits
+	s.charge(limits)
 	s.addWebhook()
 	s.startBot()
 	s.on("plan", answers(oneTask))
@@ -78,4 +83,26 @@ func TestTheRunsOfARepositoryShareItsDailyCap(t *testing.T) {
 
 	s.say("/build resume --budget 5")
 	s.waitForLabel("review")
+}
+
+func TestTwoServersHoldARunToOneBudget(t *testing.T) {
+	s, _ := beginWired(t)
+	s.usePostgres()
+	s.charge("{run_usd: 6, call_usd: 50}")
+	s.more += "workers: 1\n"
+	s.spends("task 001", 100, runs("echo a >a.txt"))
+	s.spends("task 002", 100, runs("echo b >b.txt"))
+	releases := []func(){s.hold("task 001"), s.hold("task 002")}
+	s.addWebhook()
+	s.startBot()
+	s.peer("").startBot()
+	s.trigger()
+	s.waitForAgent("task", 2) // one on each server
+	for _, release := range releases {
+		release()
+	}
+	// Each may have had one turn under way as the cap was reached.
+	if call := s.waitForCall(1); !regexp.MustCompile(`has spent \$[67]\.50 of its \$6\.00`).MatchString(call) {
+		t.Error(call)
+	}
 }

@@ -50,28 +50,36 @@ func (s *story) waitForNextSecond() {
 
 // addSlowWebhook adds a webhook whose deliveries reach the bot only once they are released.
 func (s *story) addSlowWebhook() (release func()) {
-	waiting := make(chan *http.Request, 1000)
-	relay := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // the bot refuses a body that is cut short
-		delivery, _ := http.NewRequestWithContext(s.Context(), http.MethodPost, "http://"+s.hooks+"/hooks/"+s.forgeName(), bytes.NewReader(body))
-		delivery.Header = r.Header.Clone()
-		waiting <- delivery
-	}))
-	s.Cleanup(relay.Close)
-	s.place.addWebhook(relay.URL)
+	waiting := s.holdWebhooks()
 	forward := func() {
 		for {
 			select {
 			case <-s.Context().Done():
 				return
-			case delivery := <-waiting:
-				if resp, err := http.DefaultClient.Do(delivery); err == nil {
-					resp.Body.Close()
-				}
+			case deliver := <-waiting:
+				deliver()
 			}
 		}
 	}
 	return func() { go forward() }
+}
+
+// holdWebhooks gives for each delivery a function that passes it on to the bot.
+func (s *story) holdWebhooks() <-chan func() {
+	waiting := make(chan func(), 1000)
+	relay := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // the bot refuses a body that is cut short
+		delivery, _ := http.NewRequestWithContext(s.Context(), http.MethodPost, "http://"+s.hooks+"/hooks/"+s.forgeName(), bytes.NewReader(body))
+		delivery.Header = r.Header.Clone()
+		waiting <- func() {
+			if resp, err := http.DefaultClient.Do(delivery); err == nil {
+				resp.Body.Close()
+			}
+		}
+	}))
+	s.Cleanup(relay.Close)
+	s.place.addWebhook(relay.URL)
+	return waiting
 }
 
 var triggers = map[string]func(*story){

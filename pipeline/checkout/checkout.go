@@ -110,9 +110,16 @@ func (c *Checkout) Run(ctx context.Context, command sandbox.Command) error {
 	return c.run(ctx, command)
 }
 
+// ErrDeleted is the result of any command whose box is gone afterwards, since that is no fault of the work.
+var ErrDeleted = errors.New("the work folder was deleted")
+
 func (c *Checkout) run(ctx context.Context, command sandbox.Command) error {
 	command.Lent, c.touched = c.source.Mirror.Objects(), true
-	return c.Box.Run(ctx, command)
+	err := c.Box.Run(ctx, command)
+	if !c.Exists() {
+		return ErrDeleted
+	}
+	return err
 }
 
 // git runs one action of checkout.sh.
