@@ -109,8 +109,20 @@ var vendors = map[AgentKind]vendor{
 	Command:  {},
 }
 
-// completeAgent checks every agent, since a role may name any of them.
-func (s *Server) completeAgent() error {
+// KeyVariable names the environment variable that holds the key of a vendor's CLI by default.
+func (k AgentKind) KeyVariable() string {
+	usual := vendors[k].keyVariable
+	if k == Claude && os.Getenv(usual) == "" && os.Getenv(SubscriptionVariable) != "" {
+		return SubscriptionVariable
+	}
+	return usual
+}
+
+// CompleteAgents checks every agent and reads its key, since a role may name any of them.
+func (s *Server) CompleteAgents() error {
+	if s.Role == Receive { // it runs no agent, and so needs no model's key
+		return nil
+	}
 	if len(s.Agents) == 0 {
 		s.Agents = map[string]Agent{string(Claude): {}}
 	}
@@ -174,16 +186,13 @@ func (a *Agent) completeModels(defaults vendor) error {
 
 func (a *Agent) completeAPI(s *Server, defaults vendor) error {
 	if a.APIKey == (Secret{}) {
-		a.APIKey.Env = defaults.keyVariable
-		if a.Type == Claude && os.Getenv(defaults.keyVariable) == "" && os.Getenv(SubscriptionVariable) != "" {
-			a.APIKey.Env = SubscriptionVariable
-		}
+		a.APIKey.Env = a.Type.KeyVariable()
 	}
-	a.APIURL = cmp.Or(a.APIURL, defaults.apiURL)
+	a.APIURL = strings.TrimRight(cmp.Or(a.APIURL, defaults.apiURL), "/")
 	if a.Type == Command && a.APIURL == "" && a.APIKey == (Secret{}) {
 		return nil
 	}
-	return cmp.Or(checkURL("api_url", a.APIURL), a.APIKey.load("api_key", s))
+	return cmp.Or(CheckURL("api_url", a.APIURL), a.APIKey.load("api_key", s))
 }
 
 func (a *Agent) completeCaps() error {

@@ -20,7 +20,7 @@ func TestABadCheckNamesTheCause(t *testing.T) {
 		"checks: {layer_impact: on}":   `checks: layer_impact is "on": use off, advised or required`,
 		"checks: {journeys: always}":   `checks: journeys is "always": use off, advised or required`,
 		"checks: {journeys_dir: ../x}": `checks: journeys_dir is "../x": name a folder inside the repository`,
-		"checks: {wireing: true}":      `line 1: unknown key "wireing"`,
+		"checks: {wireing: true}":      `line 1: unknown key "wireing": did you mean "wiring"?`,
 	} {
 		_, err := mustLoad(t, minimal).Repository([]byte(content))
 		if want = ".wavestack.yaml: " + want; err == nil || err.Error() != want {

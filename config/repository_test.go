@@ -33,8 +33,8 @@ func TestABadRepositoryFileNamesTheCauseAndLeavesTheDefaults(t *testing.T) {
 	}
 	const onlyLower = ": a repository can only lower a limit"
 	for content, want := range map[string]string{
-		"tests: make":                   `line 1: unknown key "tests"`,
-		"sandbox: none":                 `line 1: unknown key "sandbox"`,
+		"tests: make":                   `line 1: unknown key "tests": did you mean "test"?`,
+		"checks: {sandbox: none}":       `line 1: unknown key "sandbox": the keys here are design, journeys, journeys_dir, layer_impact, wiring`,
 		"test: [go, test]":              "line 1: test must be text",
 		"single_pr: maybe":              "line 1: single_pr must be true or false",
 		"readiness: lax":                `readiness is "lax": use infer or strict`,

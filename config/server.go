@@ -6,6 +6,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -68,6 +69,8 @@ type Server struct {
 
 	// File is where these settings were read from.
 	File string `yaml:"-"`
+
+	workDir string
 }
 
 // ServerRole says whether a server takes webhooks, does the work, or both.
@@ -107,17 +110,21 @@ const (
 
 // Forge is one server and the repositories that the bot serves on it.
 type Forge struct {
+	// Type is by default the forge's name.
 	Type ForgeKind `yaml:"type"`
 	// URL is the web address. For GitHub the default is https://github.com.
 	URL string `yaml:"url"`
-	// The bot signs in with one of these three. Gitea takes only a Token.
+	// Token is that of the bot's account. GitHub takes App or UseGH in its place.
 	Token Secret `yaml:"token"`
 	App   *App   `yaml:"app"`
-	UseGH bool   `yaml:"use_gh"`
+	// UseGH borrows the login of the user's gh.
+	UseGH bool `yaml:"use_gh"`
 	// WriteInterval spaces writes to GitHub. The default, 1s, is what github.com asks for; less risks a ban.
 	WriteInterval time.Duration `yaml:"write_interval"`
-	WebhookSecret Secret        `yaml:"webhook_secret"`
-	Repositories  []string      `yaml:"repositories"`
+	// WebhookSecret signs the forge's deliveries. Without it all are refused, and the bot only polls.
+	WebhookSecret Secret `yaml:"webhook_secret"`
+	// Repositories are those to serve, each as owner/name.
+	Repositories []string `yaml:"repositories"`
 	// Renamed gives the present name for each that a repository had when the bot first met it. Without it, its runs are left behind.
 	Renamed map[string]string `yaml:"renamed"`
 	// TrustedUsers may steer runs in this forge's repositories.
@@ -134,6 +141,9 @@ func (f Forge) FirstName(repository string) string {
 	return repository
 }
 
+// Polls reports whether the bot takes no webhooks from this forge.
+func (f Forge) Polls() bool { return !f.WebhookSecret.named() }
+
 // App is a GitHub App.
 type App struct {
 	ID         int64  `yaml:"id"`
@@ -141,7 +151,17 @@ type App struct {
 }
 
 // Load reads and checks the server's settings, and the secrets that they name.
-func Load(file string) (*Server, error) { return load(file, (*Server).complete) }
+func Load(file string) (*Server, error) {
+	return load(file, func(s *Server) error {
+		if err := s.complete(); err != nil {
+			return err
+		}
+		return s.CompleteAgents()
+	})
+}
+
+// LoadForges is for commands that can go on without a model's key. It leaves out CompleteAgents.
+func LoadForges(file string) (*Server, error) { return load(file, (*Server).complete) }
 
 // LoadStorage is for commands that only read the database, and so need none of the other secrets.
 func LoadStorage(file string) (*Server, error) { return load(file, (*Server).completeStorage) }
@@ -178,7 +198,13 @@ func load(file string, complete func(*Server) error) (*Server, error) {
 }
 
 // WorkDir holds mirrors and sandboxes. All of it can be made again.
-func (s *Server) WorkDir() string { return filepath.Join(s.DataDir, "work") }
+func (s *Server) WorkDir() string { return cmp.Or(s.workDir, filepath.Join(s.DataDir, "work")) }
+
+// WorkingIn returns the settings with another WorkDir, for a command that may run beside a server.
+func (s Server) WorkingIn(dir string) *Server {
+	s.workDir = dir
+	return &s
+}
 
 // Secrets lists all that the settings name.
 func (s *Server) Secrets() (secrets []Secret) {

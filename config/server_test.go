@@ -61,6 +61,37 @@ func TestAForgeIsAllThatTheSettingsNeed(t *testing.T) {
 	}
 }
 
+func TestSettingsWorkAsPeopleTypeThem(t *testing.T) {
+	s := mustLoad(t, "\ufeff"+strings.ReplaceAll(`trusted_users: ["@Alice"]
+agents: {claude: {api_url: "https://models.example.com/"}}
+forges:
+  Gitea:
+    url: https://git.example.com/
+    token: {file: token.txt}
+    repositories: [Acme/Shop/, acme/shop, "https://git.example.com/acme/blog.git"]
+`, "\n", "\r\n"))
+	forge := s.Forges["Gitea"]
+	got := fmt.Sprintln(forge.Type, forge.Repositories, s.TrustedUsers, s.Agents["claude"].APIURL)
+	if want := "gitea [Acme/Shop acme/blog] [Alice] https://models.example.com\n"; got != want {
+		t.Errorf("got  %swant %s", got, want)
+	}
+}
+
+func TestWithNoWebhookSecretNobodyCanSignADelivery(t *testing.T) {
+	polling := strings.Replace(minimal, "{env: TEST_HOOK_SECRET}", "", 1)
+	one, other := mustLoad(t, polling).Forges["gitea"], mustLoad(t, polling).Forges["gitea"]
+	if !one.Polls() || one.WebhookSecret.Value() == other.WebhookSecret.Value() {
+		t.Errorf("Polls = %v, with the secret %q twice; want one that cannot be guessed", one.Polls(), one.WebhookSecret.Value())
+	}
+}
+
+func TestATokenOpensTheDashboardToOtherAddressesAndIsKeptSecret(t *testing.T) {
+	s := mustLoad(t, minimal+"admin_listen: 0.0.0.0:7421\nadmin_token: {env: ANTHROPIC_API_KEY}")
+	if s.AdminToken.Value() != "model-value" || s.Secrets()[0] != s.AdminToken {
+		t.Errorf("AdminToken = %q, want that of the environment, and among the secrets", s.AdminToken.Value())
+	}
+}
+
 func TestPathsStartAtTheSettingsFileOrAtHome(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
@@ -87,8 +118,12 @@ func TestBadSettingsGiveOneMessageThatNamesTheCause(t *testing.T) {
 	with := func(old, replacement string) string { return strings.Replace(minimal, old, replacement, 1) }
 	for _, c := range []struct{ name, settings, want string }{
 		{"an empty file", "", "forges is empty: name at least one forge"},
-		{"an unknown key", minimal + "wrokers: 2", `line 7: unknown key "wrokers"`},
-		{"an unknown key in a forge", with("url:", "address:"), `line 3: unknown key "address"`},
+		{"an unknown key", minimal + "wrokers: 2", `line 7: unknown key "wrokers": did you mean "workers"?`},
+		{"an unknown key in a forge", with("repositories:", "repos:"), `line 6: unknown key "repos": did you mean "repositories"?`},
+		{"an unknown key in an App", minimal + "    app: {key: a}", `line 7: unknown key "key": did you mean "private_key"?`},
+		{"a dashboard that others can reach", minimal + "admin_listen: :7421", "admin_listen is :7421, which is not a loopback address: set admin_token to {env: NAME} or {file: PATH}"},
+		{"a blank token for the dashboard", minimal + "admin_token: {env: TEST_BLANK}", "admin_token: the environment variable TEST_BLANK holds no value"},
+		{"a repository's address with a login", with("acme/shop", "'https://bot:"+token+"@git.example.com/a/b'"), `forges.gitea.repositories: "https://git.example.com/a/b" is not of the form owner/name`},
 		{"a word for a number", minimal + "workers: many", "line 7: workers must be a whole number"},
 		{"a fraction", minimal + "workers: 2.5", "line 7: workers must be a whole number"},
 		{"no workers", minimal + "workers: 0", "workers must be between 1 and 1000"},
@@ -102,7 +137,7 @@ func TestBadSettingsGiveOneMessageThatNamesTheCause(t *testing.T) {
 		{"a repository without its owner", with("acme/shop", "shop"), `forges.gitea.repositories: "shop" is not of the form owner/name`},
 		{"a URL without a scheme", with("https://", ""), "forges.gitea.url must start with http:// or https://, and hold no password"},
 		{"a URL with a password", with("https://", "https://bot:"+token+"@"), "forges.gitea.url must start with http:// or https://, and hold no password"},
-		{"no secret", with("{env: TEST_HOOK_SECRET}", ""), "forges.gitea.webhook_secret is required: give it as {env: NAME} or {file: PATH}"},
+		{"no secret", with("{file: token.txt}", ""), "forges.gitea.token is required: give it as {env: NAME} or {file: PATH}"},
 		{"a blank secret", with("TEST_HOOK_SECRET", "TEST_BLANK"), "forges.gitea.webhook_secret: the environment variable TEST_BLANK holds no value"},
 		{"a secret written in place", with("{file: token.txt}", token), "line 4: give a secret as {env: NAME} or {file: PATH}"},
 		{"a secret's file that is missing", with("token.txt", "/missing/token"), "forges.gitea.token: open /missing/token: no such file or directory"},

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -52,14 +53,19 @@ func (s *Server) complete() error {
 	case s.Role == Receive && !s.Database.Shared():
 		return errors.New("role is receive, but no other server can work on a SQLite file: set database to a postgres:// URL")
 	}
-	err := cmp.Or(
-		checkAddress("listen", s.Listen), checkAddress("admin_listen", s.AdminListen),
+	s.TrustedUsers = logins(s.TrustedUsers)
+	return cmp.Or(
+		CheckAddress("listen", s.Listen), CheckAddress("admin_listen", s.AdminListen),
 		s.completeAdmin(), s.checkSandbox(), s.Labels.check(), s.Limits.check(), s.completeForges(),
 	)
-	if err != nil || s.Role == Receive { // it runs no agent, and so needs no model's key
-		return err
+}
+
+// logins drops the @ with which people write a user's name.
+func logins(users []string) []string {
+	for i, user := range users {
+		users[i] = strings.TrimPrefix(user, "@")
 	}
-	return s.completeAgent()
+	return users
 }
 
 // completeAdmin demands a token wherever others could reach the dashboard, which shows specs and unpublished code.
@@ -110,22 +116,43 @@ func (s *Server) completeForges() error {
 }
 
 func (s *Server) completeForge(name string, f *Forge) error {
-	if f.Type = cmp.Or(f.Type, ForgeKind(name)); f.Type != Gitea && f.Type != GitHub {
+	if f.Type = ForgeKind(strings.ToLower(cmp.Or(string(f.Type), name))); f.Type != Gitea && f.Type != GitHub {
 		return fmt.Errorf("type must be %s or %s", Gitea, GitHub)
 	}
 	if f.Type == GitHub {
 		f.URL, f.WriteInterval = cmp.Or(f.URL, "https://github.com"), cmp.Or(f.WriteInterval, time.Second)
 	}
-	f.URL = strings.TrimRight(f.URL, "/")
+	f.URL, f.TrustedUsers = strings.TrimRight(f.URL, "/"), logins(f.TrustedUsers)
 	if len(f.Repositories) == 0 {
 		return errors.New("repositories is empty: list each as owner/name")
 	}
-	for _, repo := range f.Repositories {
-		if !validRepository.MatchString(repo) {
-			return fmt.Errorf("repositories: %q is not of the form owner/name", repo)
+	var err error
+	if f.Repositories, err = RepositoryNames(f.URL, f.Repositories); err != nil {
+		return fmt.Errorf("repositories: %w", err)
+	}
+	return cmp.Or(f.checkRenamed(), CheckURL("url", f.URL), s.completeLogin(f), s.completeWebhook(f))
+}
+
+// RepositoryNames returns each repository once, as owner/name. It also takes their addresses on the forge.
+func RepositoryNames(forgeURL string, written []string) (names []string, err error) {
+	for _, repo := range written {
+		name := strings.TrimPrefix(repo, strings.TrimRight(forgeURL, "/")+"/")
+		if name = strings.TrimSuffix(strings.TrimRight(name, "/"), ".git"); !validRepository.MatchString(name) {
+			return nil, fmt.Errorf("%q is not of the form owner/name", urlPassword.ReplaceAllString(repo, "://"))
+		}
+		if !slices.ContainsFunc(names, func(known string) bool { return strings.EqualFold(known, name) }) {
+			names = append(names, name)
 		}
 	}
-	return cmp.Or(f.checkRenamed(), checkURL("url", f.URL), s.completeLogin(f), f.WebhookSecret.load("webhook_secret", s))
+	return names, nil
+}
+
+func (s *Server) completeWebhook(f *Forge) error {
+	if f.Polls() {
+		f.WebhookSecret.value = rand.Text() // anyone could sign with an empty one
+		return nil
+	}
+	return f.WebhookSecret.load("webhook_secret", s)
 }
 
 func (f Forge) checkRenamed() error {
@@ -162,14 +189,16 @@ func (s *Server) completeLogin(f *Forge) error {
 	return f.Token.load("token", s)
 }
 
-func checkAddress(key, address string) error {
+// CheckAddress checks an address to listen on.
+func CheckAddress(key, address string) error {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return fmt.Errorf("%s is %q: write it as host:port, like 127.0.0.1:7420", key, address)
 	}
 	return nil
 }
 
-func checkURL(key, address string) error {
+// CheckURL checks the address of a service.
+func CheckURL(key, address string) error {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || u.User != nil || (u.Scheme != "http" && u.Scheme != "https") {
 		return fmt.Errorf("%s must start with http:// or https://, and hold no password", key)

@@ -60,7 +60,10 @@ func TestYAMLAndJSONKeepTheTextOfTheirValues(t *testing.T) {
 
 func TestBadYAMLIsExplainedInTheWritersTerms(t *testing.T) {
 	for text, want := range map[string]string{
-		"lable: a":                `line 1: unknown key "lable"`,
+		"lable: a":                `line 1: unknown key "lable": did you mean "label"?`,
+		"\nBooks: [a]":            `line 2: unknown key "Books": did you mean "books"?`,
+		"width: 3":                `line 1: unknown key "width": the keys here are books, label`,
+		"<<: {width: 3}":          `line 1: unknown key "width"`,
 		"- a":                     `line 1: the file must be a set of "key: value" pairs`,
 		"label: [a]\nbooks: b":    "line 1: label must be text\nline 2: books must be a list, like [a, b]",
 		"books:\n- a\n- b: c":     "line 3: books[1] must be text",

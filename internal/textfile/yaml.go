@@ -31,7 +31,7 @@ func DecodeYAML[T any](text string, into *T) error {
 	if err := checkShape(root.Content[0], reflect.TypeFor[T](), ""); err != nil {
 		return err
 	}
-	// Only a decoder can refuse unknown keys, so the text is parsed again.
+	// Only a decoder can refuse the unknown keys that an alias brings, so the text is parsed again.
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(into); err != nil {
@@ -85,22 +85,26 @@ func inPlainWords(err error) error {
 	return errors.New(unknownField.ReplaceAllString(message, `unknown key "$1"`))
 }
 
-// checkShape names each key whose value is of the wrong kind. The decoder's
-// own errors name a Go type in place of the key, and repeat the value, which
+// checkShape names each key that is unknown, or whose value is of the wrong kind. The
+// decoder's own errors name a Go type in place of the key, and repeat the value, which
 // may be a secret.
 func checkShape(node *yaml.Node, t reflect.Type, key string) error {
 	var faults []error
 	switch {
 	case reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]()):
+	case t.Kind() == reflect.Pointer:
+		return checkShape(node, t.Elem(), key)
 	case node.Kind == yaml.SequenceNode && t.Kind() == reflect.Slice:
 		for i, item := range node.Content {
 			faults = append(faults, checkShape(item, t.Elem(), fmt.Sprintf("%s[%d]", key, i)))
 		}
 	case node.Kind == yaml.MappingNode && (t.Kind() == reflect.Map || t.Kind() == reflect.Struct):
 		for i := 0; i < len(node.Content); i += 2 {
-			name := node.Content[i].Value
-			if inner := typeUnder(t, name); inner != nil {
-				faults = append(faults, checkShape(node.Content[i+1], inner, strings.TrimPrefix(key+"."+name, ".")))
+			name := node.Content[i]
+			if inner := typeUnder(t, name.Value); inner != nil {
+				faults = append(faults, checkShape(node.Content[i+1], inner, strings.TrimPrefix(key+"."+name.Value, ".")))
+			} else if name.ShortTag() != "!!merge" {
+				faults = append(faults, unknownKey(name, t))
 			}
 		}
 	case node.Decode(reflect.New(t).Interface()) != nil,
@@ -108,19 +112,6 @@ func checkShape(node *yaml.Node, t reflect.Type, key string) error {
 		return fmt.Errorf("line %d: %s must be %s", node.Line, cmp.Or(key, "the file"), describe(t))
 	}
 	return errors.Join(faults...)
-}
-
-// typeUnder returns the type of a map's or a struct's value for a key, or nil.
-func typeUnder(t reflect.Type, key string) reflect.Type {
-	if t.Kind() == reflect.Map {
-		return t.Elem()
-	}
-	for _, field := range reflect.VisibleFields(t) {
-		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name == key {
-			return field.Type
-		}
-	}
-	return nil
 }
 
 func describe(t reflect.Type) string {
