@@ -15,10 +15,15 @@ import (
 	"wavestack/internal/textfile"
 )
 
-// Server is the content of wavestack.yaml.
+// ServerFile is where commands look for the server's settings.
+const ServerFile = "wavestack.yaml"
+
+// DefaultListen suits a forge or a reverse proxy on the same machine.
+const DefaultListen = "127.0.0.1:7420"
+
+// Server is the content of ServerFile.
 type Server struct {
-	// Listen is where webhooks arrive. The default, 127.0.0.1:7420, suits a
-	// forge or a reverse proxy on the same machine.
+	// Listen is where webhooks arrive. The default, 127.0.0.1:7420, cannot be reached from another machine.
 	Listen string `yaml:"listen"`
 	// AdminListen serves the dashboard, the health checks and the metrics. The default is 127.0.0.1:7421.
 	AdminListen string `yaml:"admin_listen"`
@@ -172,7 +177,7 @@ func load(file string, complete func(*Server) error) (*Server, error) {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
 	s := &Server{
-		Listen:        "127.0.0.1:7420",
+		Listen:        DefaultListen,
 		AdminListen:   "127.0.0.1:7421",
 		DataDir:       "wavestack-data",
 		SweepInterval: time.Minute,

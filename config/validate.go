@@ -73,11 +73,14 @@ func (s *Server) completeAdmin() error {
 	if s.AdminToken.named() {
 		return s.AdminToken.load("admin_token", s)
 	}
-	if host, _, _ := net.SplitHostPort(s.AdminListen); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if host, _, _ := net.SplitHostPort(s.AdminListen); !IsLoopback(host) {
 		return fmt.Errorf("admin_listen is %s, which is not a loopback address: set admin_token to %s", s.AdminListen, secretForms)
 	}
 	return nil
 }
+
+// IsLoopback reports whether a host is this machine, as no other can reach it.
+func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 // resolve takes a relative path from the settings file's folder, and ~/ from the user's home.
 func (s *Server) resolve(path string) string {

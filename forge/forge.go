@@ -41,6 +41,10 @@ type Repo interface {
 	Describe(ctx context.Context) (Info, error)
 	// Access says whether the user may write code here.
 	Access(ctx context.Context, user Login) (Access, error)
+	// Members lists the users who can be given an issue. All who may write code are among them.
+	Members(ctx context.Context) ([]User, error)
+	// CheckRights names the first right that the bot lacks here, and how to grant it. It changes nothing.
+	CheckRights(ctx context.Context) error
 	// File reads a file from the default branch.
 	File(ctx context.Context, path string) ([]byte, error)
 	// FileURL links to a file as it is at a commit.

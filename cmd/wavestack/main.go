@@ -45,7 +45,10 @@ func newRootCommand() *cobra.Command {
 		// Cobra's suggestions take several lines.
 		DisableSuggestions: true,
 	}
-	root.AddCommand(newServeCommand(), newDemoCommand(), newSpecCommand(), newPlanCommand(), newFlowCommand(), newRunsCommand(), newVerifyCommand(), newVersionCommand())
+	root.AddCommand(
+		newInitCommand(), newDoctorCommand(), newServeCommand(), newDemoCommand(),
+		newSpecCommand(), newPlanCommand(), newFlowCommand(), newRunsCommand(), newVerifyCommand(), newVersionCommand(),
+	)
 	return root
 }
 

@@ -85,7 +85,7 @@ type Host interface {
 func Run(t *testing.T, newFixture func(*testing.T) Fixture) {
 	t.Helper()
 	for _, group := range [][]behaviour{
-		repoBehaviours, issueBehaviours, linkBehaviours, pullBehaviours, stackBehaviours, reviewBehaviours, webhookBehaviours,
+		repoBehaviours, rightsBehaviours, issueBehaviours, linkBehaviours, pullBehaviours, stackBehaviours, reviewBehaviours, webhookBehaviours,
 	} {
 		for _, b := range group {
 			t.Run(b.name, func(t *testing.T) {

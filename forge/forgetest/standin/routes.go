@@ -37,6 +37,7 @@ var routes = []route{
 
 	on("GET @", "metadata", anyone, getRepo),
 	on("GET @/collaborators/{username}/permission", "metadata", writers, getPermission),
+	on("GET @/assignees", "issues", anyone, listAssignees),
 	on("GET @/contents/{path}", "contents", anyone, getContents),
 	on("GET @/git/ref/{ref}", "contents", anyone, getRef),
 	on("DELETE @/git/refs/{ref}", "contents", writers, deleteRef),

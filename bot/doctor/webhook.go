@@ -1,0 +1,143 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"wavestack/config"
+	"wavestack/forge"
+)
+
+// checkWebhook has the forge send a real delivery, and takes it in the server's place.
+func (r *repository) checkWebhook(ctx context.Context, f *fetched) {
+	c := r.check("webhook")
+	switch {
+	case r.entry.Polls():
+		c.pass(fmt.Sprintf("there is no webhook_secret, so the bot polls every %s", r.settings.SweepInterval))
+		return
+	case r.settings.Role == config.Work:
+		c.warn("this server's role is work, so it takes none", "Run this on a server that receives.")
+		return
+	}
+	arrivals := make(chan error, 16)
+	stop, err := r.listen(ctx, arrivals)
+	if err != nil && r.serverRuns(ctx) {
+		c.warn("the running server holds "+r.settings.Listen, "Stop it, and run this again.")
+		return
+	} else if err != nil {
+		c.fail(err, "Set another address in listen, and in the webhook.")
+		return
+	}
+	defer stop()
+	if err := r.provoke(ctx, f); err != nil {
+		c.fail(err, "Let the bot's login write commit statuses, as each gate needs too.")
+		return
+	}
+	switch err := r.await(ctx, arrivals); {
+	case err == nil:
+		c.pass("a signed delivery arrived at " + r.settings.Listen)
+	case errors.Is(err, errSilence):
+		c.fail(fmt.Errorf("%w at %s within %s", err, r.settings.Listen, r.Wait), r.silenceFix())
+	default:
+		c.fail(fmt.Errorf("a delivery arrived, but %w", err), "Correct the webhook at "+r.hooksPage()+".")
+	}
+}
+
+// provoke sets a status, which is the one event that needs no administrator and notifies nobody. On the first
+// commit it cannot sway a merge.
+func (r *repository) provoke(ctx context.Context, f *fetched) error {
+	history, err := f.Commits(ctx, f.tip)
+	states := []forge.StatusState{forge.StatusPassed}
+	if r.entry.App != nil { // a check run that stays as it was sends nothing
+		states = []forge.StatusState{forge.StatusPending, forge.StatusPassed}
+	}
+	for _, state := range states {
+		if err == nil {
+			err = r.SetStatus(ctx, history[0], forge.Status{Name: "wavestack/doctor", State: state, Description: "A test of the webhook"})
+		}
+	}
+	return err
+}
+
+var errSilence = errors.New("no delivery arrived")
+
+// await returns nil once a delivery is good, since a bad one may come from an old webhook beside the right one.
+func (r *repository) await(ctx context.Context, arrivals <-chan error) error {
+	for fault, timeout := errSilence, time.After(r.Wait); ; {
+		select {
+		case fault = <-arrivals:
+			if fault == nil {
+				return nil
+			}
+		case <-timeout:
+			return fault
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// listen sends what is wrong with each delivery that may be this repository's, or nil.
+func (r *repository) listen(ctx context.Context, arrivals chan<- error) (stop func(), err error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", r.settings.Listen)
+	if err != nil {
+		return nil, err
+	}
+	server := &http.Server{ReadTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		name := strings.TrimPrefix(req.URL.Path, "/hooks/")
+		if _, known := r.settings.Forges[name]; req.Method != http.MethodPost || (known && name != r.forgeName) {
+			return
+		}
+		body, err := io.ReadAll(http.MaxBytesReader(w, req.Body, 25<<20))
+		var hint forge.Hint
+		if name != r.forgeName {
+			err = fmt.Errorf("its URL ends in %q, and not in /hooks/%s", req.URL.Path, r.forgeName)
+		} else if err == nil {
+			hint, err = r.host.ReadWebhook(req.Header, body)
+		}
+		if err != nil || strings.EqualFold(hint.Repo, r.name) {
+			select {
+			case arrivals <- err:
+			default: // enough have come
+			}
+		}
+	})}
+	go func() { _ = server.Serve(listener) }() // it ends only through stop
+	return func() { _, _ = server.Shutdown(ctx), listener.Close() }, nil
+}
+
+func (d *doctor) serverRuns(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+d.settings.AdminListen+"/healthz", nil)
+	if err != nil {
+		return false
+	}
+	resp, err := new(http.Transport).RoundTrip(req) // with no proxy
+	return err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK
+}
+
+func (r *repository) hooksPage() string {
+	if r.entry.App != nil {
+		return "the App's settings page"
+	}
+	return r.entry.URL + "/" + r.name + "/settings/hooks"
+}
+
+func (r *repository) silenceFix() string {
+	fix := fmt.Sprintf("See %s for a webhook to /hooks/%s with all its events, and for why its last delivery failed. ", r.hooksPage(), r.forgeName)
+	if r.entry.Type == config.Gitea {
+		fix += "`wavestack init` adds it. Gitea drops deliveries to private addresses, unless its app.ini has, under [webhook], " +
+			"ALLOWED_HOST_LIST = external,private,loopback. "
+	}
+	if host, _, _ := net.SplitHostPort(r.settings.Listen); config.IsLoopback(host) {
+		fix += "A forge on another machine, or in a container, cannot reach this listen address. "
+	}
+	return fix + "To poll instead, remove webhook_secret."
+}

@@ -1,0 +1,106 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"wavestack/bot"
+	"wavestack/config"
+	"wavestack/forge/gitea"
+)
+
+// prepareRepositories reads the settings as the bot will, and so also proves them.
+func (in *installer) prepareRepositories(ctx context.Context) (*config.Server, error) {
+	settings, err := config.LoadForges(in.File)
+	if err != nil {
+		return nil, err
+	}
+	for _, forgeName := range slices.Sorted(maps.Keys(settings.Forges)) {
+		host, err := in.Connect(settings.Forges[forgeName])
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range settings.Forges[forgeName].Repositories {
+			repo := host.Repo(name)
+			if err := bot.Prepare(ctx, settings, name, repo); err != nil {
+				return nil, err
+			}
+			if err := repo.CheckRights(ctx); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+			in.say("%s has the bot's labels.", name)
+		}
+	}
+	return settings, nil
+}
+
+// addWebhooks is for Gitea. A GitHub App has its webhook from the start.
+func (in *installer) addWebhooks(ctx context.Context, settings *config.Server) error {
+	if err := checkWebhookURL(cmp.Or(in.WebhookURL, Polling)); err != nil {
+		return err
+	}
+	for _, forgeName := range slices.Sorted(maps.Keys(settings.Forges)) {
+		f := settings.Forges[forgeName]
+		if f.Polls() {
+			in.say("%s sends no webhooks: the bot asks it for news every %s.", forgeName, settings.SweepInterval)
+		}
+		if f.Polls() || f.Type != config.Gitea {
+			continue
+		}
+		target := hookURL(cmp.Or(in.WebhookURL, nearbyAddress(f.URL, settings.Listen)), forgeName)
+		if target == "" {
+			in.say("To have the webhooks of %s added, give --webhook-url.", forgeName)
+			continue
+		}
+		for _, name := range f.Repositories {
+			if err := in.addWebhook(ctx, f, name, target); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+		in.say("Gitea delivers only to public addresses, unless ALLOWED_HOST_LIST, under [webhook] in its app.ini, names loopback, private or the host.")
+	}
+	return nil
+}
+
+func (in *installer) addWebhook(ctx context.Context, f config.Forge, name, target string) error {
+	addAs := func(token string) (string, error) {
+		return gitea.New(f.URL, token, f.WebhookSecret.Value()).EnsureWebhook(ctx, name, target)
+	}
+	earlier, err := addAs(f.Token.Value())
+	if errors.Is(err, gitea.ErrNotAdmin) {
+		if in.adminToken == nil {
+			token, err := in.secretValue(ctx, "GITEA_ADMIN_TOKEN", "An administrator's token to add the webhook with, or nothing to do it by hand")
+			if err != nil {
+				return err
+			}
+			in.adminToken = &token
+		}
+		if *in.adminToken != "" {
+			earlier, err = addAs(*in.adminToken)
+		}
+	}
+	switch {
+	case errors.Is(err, gitea.ErrNotAdmin):
+		in.say(byHand, name, f.URL, target, cmp.Or(f.WebhookSecret.File, "$"+f.WebhookSecret.Env))
+	case err != nil:
+		return err
+	case earlier != "":
+		in.say("%s keeps its webhook to %s.", name, earlier)
+	default:
+		in.say("%s now has a webhook to %s.", name, target)
+	}
+	return nil
+}
+
+const byHand = `
+Unless %[1]s has its webhook, one of its administrators must add it at %[2]s/%[1]s/settings/hooks/gitea/new:
+  Target URL    %[3]s
+  Content type  application/json
+  Secret        what %[4]s holds
+  Trigger on    All events
+Or run this again with their token, with the scope write:repository, in GITEA_ADMIN_TOKEN. It is not stored.
+`
