@@ -12,6 +12,7 @@ import (
 
 	"wavestack/config"
 	"wavestack/forge"
+	"wavestack/forge/gitea"
 )
 
 // checkWebhook has the forge send a real delivery, and takes it in the server's place.
@@ -130,14 +131,14 @@ func (r *repository) hooksPage() string {
 	return r.entry.URL + "/" + r.name + "/settings/hooks"
 }
 
+// silenceFix lists the likely causes, one a line.
 func (r *repository) silenceFix() string {
-	fix := fmt.Sprintf("See %s for a webhook to /hooks/%s with all its events, and for why its last delivery failed. ", r.hooksPage(), r.forgeName)
+	causes := []string{fmt.Sprintf("A webhook must lead to /hooks/%s, with all its events. See %s, which also shows why a delivery failed.", r.forgeName, r.hooksPage())}
 	if r.entry.Type == config.Gitea {
-		fix += "`wavestack init` adds it. Gitea drops deliveries to private addresses, unless its app.ini has, under [webhook], " +
-			"ALLOWED_HOST_LIST = external,private,loopback. "
+		causes = append(causes, "`wavestack init` adds it.", gitea.PrivateAddressAdvice)
 	}
 	if host, _, _ := net.SplitHostPort(r.settings.Listen); config.IsLoopback(host) {
-		fix += "A forge on another machine, or in a container, cannot reach this listen address. "
+		causes = append(causes, "From another machine or a container, only a reverse proxy can reach this listen address.")
 	}
-	return fix + "To poll instead, remove webhook_secret."
+	return strings.Join(append(causes, "To poll instead, remove webhook_secret."), "\n")
 }

@@ -67,8 +67,11 @@ func scalar(text string) (string, error) {
 // create writes a file unless it exists. The mode is that of new folders, and without its x that of the file.
 func (f *folder) create(name string, content []byte, mode fs.FileMode) error {
 	path := filepath.Join(f.dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), mode); err != nil {
-		return err
+	if dir := filepath.Dir(name); !f.has(dir) {
+		if err := os.MkdirAll(filepath.Dir(path), mode); err != nil {
+			return err
+		}
+		f.created = append(f.created, filepath.Dir(path))
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode&^0o111)
 	if errors.Is(err, fs.ErrExist) {
@@ -86,10 +89,11 @@ func (f *folder) create(name string, content []byte, mode fs.FileMode) error {
 	return nil
 }
 
-// takeBack removes the files that this run has created.
+// takeBack removes what this run has created.
 func (f *folder) takeBack() {
-	f.created = slices.DeleteFunc(f.created, func(path string) bool { return os.Remove(path) != nil })
-	if len(f.created) > 0 {
-		f.say("Removed the new files again.")
+	for _, path := range slices.Backward(f.created) {
+		if os.Remove(path) == nil {
+			f.say("Removed %s again.", path)
+		}
 	}
 }

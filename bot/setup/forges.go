@@ -61,7 +61,7 @@ func (in *installer) addWebhooks(ctx context.Context, settings *config.Server) e
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
-		in.say("Gitea delivers only to public addresses, unless ALLOWED_HOST_LIST, under [webhook] in its app.ini, names loopback, private or the host.")
+		in.say("%s", gitea.PrivateAddressAdvice)
 	}
 	return nil
 }

@@ -61,7 +61,12 @@ func (in *installer) askForge(ctx context.Context, d *draft) error {
 		return err
 	}
 	usual := map[config.ForgeKind]string{config.GitHub: "https://github.com"}[d.Forge]
-	err := in.ask(ctx, &d.URL, "Its web address", usual, func(address string) error { return config.CheckURL("--url", address) })
+	err := in.ask(ctx, &d.URL, "Its web address", usual, func(address string) error {
+		if address == "" {
+			return errors.New("--url is required: it is the forge's web address, like https://git.example.com")
+		}
+		return config.CheckURL("--url", address)
+	})
 	if err != nil {
 		return err
 	}

@@ -119,8 +119,12 @@ func (in *installer) writeSecrets(d *draft) error {
 	if d.Forge == config.Gitea && d.WebhookURL != "" {
 		d.WebhookSecret = secret{"secrets/gitea-webhook", rand.Text()}
 	}
-	// The settings may well be kept in git.
-	return cmp.Or(in.keep(secret{"secrets/.gitignore", "*"}), in.keep(d.Token), in.keep(d.WebhookSecret), in.keep(d.ModelKey))
+	if !in.has("secrets") {
+		if err := in.keep(secret{"secrets/.gitignore", "*"}); err != nil { // the settings may well be kept in git
+			return err
+		}
+	}
+	return cmp.Or(in.keep(d.Token), in.keep(d.WebhookSecret), in.keep(d.ModelKey))
 }
 
 func (in *installer) writeSettings(d *draft) error {

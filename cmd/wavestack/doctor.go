@@ -49,7 +49,7 @@ func runDoctor(ctx context.Context, out io.Writer, options doctor.Options, asJSO
 			indent := strings.NewReplacer("\n", "\n"+strings.Repeat(" ", 9))
 			fmt.Fprintf(out, "%-8s %s: %s\n", f.Status, strings.TrimSpace(f.Subject+" "+f.Check), indent.Replace(f.Message))
 			if f.Fix != "" {
-				fmt.Fprintf(out, "%-8s Fix: %s\n", "", f.Fix)
+				fmt.Fprintf(out, "%-8s Fix: %s\n", "", indent.Replace(f.Fix))
 			}
 		}
 	}

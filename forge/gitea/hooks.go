@@ -13,6 +13,10 @@ import (
 // ErrNotAdmin is a token that may not see or change a repository's webhooks.
 var ErrNotAdmin = errors.New("only an administrator of the repository can add a webhook")
 
+// PrivateAddressAdvice is for whoever waits for a webhook. Gitea tells only its own log.
+const PrivateAddressAdvice = "Gitea drops deliveries to loopback and private addresses, unless its app.ini has " +
+	"`ALLOWED_HOST_LIST = external,private,loopback` under [webhook]."
+
 // EnsureWebhook sends a repository's events to a URL, signed with the forge's secret.
 // If a webhook leads to the same /hooks/NAME already, on any host, it changes nothing and returns that one's URL.
 func (f *Forge) EnsureWebhook(ctx context.Context, repository, url string) (earlier string, err error) {

@@ -1,0 +1,190 @@
+package setup_test
+
+import (
+	"context"
+	"html"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"wavestack/bot/setup"
+	"wavestack/config"
+	"wavestack/forge"
+	"wavestack/forge/forgetest/standin"
+	"wavestack/forge/github"
+	"wavestack/internal/testtool"
+)
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// newUser has an empty folder, and no login or key.
+func newUser(t *testing.T) {
+	t.Helper()
+	for _, name := range []string{"GITEA_TOKEN", "GITEA_ADMIN_TOKEN", "ANTHROPIC_API_KEY", config.SubscriptionVariable, "OPENAI_API_KEY"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("GH_CONFIG_DIR", t.TempDir())
+	t.Setenv("GH_PATH", "no-gh")
+	t.Chdir(t.TempDir())
+}
+
+func startGitHub(t *testing.T, permissions map[string]string) *standin.Server {
+	t.Helper()
+	server, err := standin.Start(standin.Options{Dir: t.TempDir(), Description: testtool.File(t, "api.github.com.json"), Permissions: permissions})
+	check(t, err)
+	t.Cleanup(func() {
+		if server.Close(); len(server.Faults()) > 0 {
+			t.Errorf("GitHub's description was broken: %s", server.Faults())
+		}
+	})
+	_, err = server.NewRepo("acme", "shop", fstest.MapFS{})
+	check(t, err)
+	return server
+}
+
+func connect(f config.Forge) (forge.Forge, error) {
+	options := github.Options{URL: f.URL, UseGH: f.UseGH}
+	if f.App != nil {
+		options.AppID, options.PrivateKey = f.App.ID, []byte(f.App.PrivateKey.Value())
+	}
+	return github.New(options)
+}
+
+// person reads what init prints. They open the page that it names, and press the first button there.
+type person struct {
+	t *testing.T
+	strings.Builder
+}
+
+func (p *person) Write(text []byte) (int, error) {
+	if page := regexp.MustCompile(`http://127.0.0.1:\d+/[A-Z2-7]{26}`).Find(text); page != nil {
+		read := func(resp *http.Response, err error) string {
+			check(p.t, err)
+			defer resp.Body.Close()
+			body, _ := io.ReadAll(resp.Body)
+			return string(body)
+		}
+		if got := read(http.Get(string(page[:len(page)-26]) + "created?code=stale&state=stale")); !strings.Contains(got, "not the answer") {
+			p.t.Errorf("an answer to another flow gets %q", got)
+		}
+		form := regexp.MustCompile(`(?s)value="(.*?)".*?formaction="(.*?)"`).FindStringSubmatch(read(http.Get(string(page))))
+		read(http.PostForm(html.UnescapeString(form[2]), url.Values{"manifest": {html.UnescapeString(form[1])}}))
+	}
+	return p.Builder.Write(text)
+}
+
+func typing(t *testing.T, answers ...string) func(context.Context, string, bool) (string, error) {
+	return func(_ context.Context, question string, _ bool) (answer string, err error) {
+		if len(answers) == 0 {
+			t.Fatalf("init also asks %q", question)
+		}
+		answer, answers = answers[0], answers[1:]
+		return answer, nil
+	}
+}
+
+func TestAnswersLeadThroughTheManifestFlowToAnAppThatWorks(t *testing.T) {
+	for webhook, wantListen := range map[string]string{"https://bot.example.com/": "127.0.0.1:7420", "http://bot.example.com:81": ":81", "": "127.0.0.1:7420"} {
+		t.Run(webhook, func(t *testing.T) {
+			newUser(t)
+			server, user := startGitHub(t, nil), &person{t: t}
+			asked := server.OfferApp("the-hooks-secret")
+			options := setup.Options{File: "etc/bot.yaml", Out: user, Connect: connect}
+			options.Ask = typing(t, "gitlab", "GitHub", server.URL, "shop", " acme/shop ", "", webhook, "codex", "the-models-key")
+			check(t, setup.Server(t.Context(), options))
+			options.Ask = typing(t)
+			check(t, setup.Server(t.Context(), options))
+
+			settings, err := config.Load("etc/bot.yaml")
+			check(t, err)
+			f, manifest := settings.Forges["github"], asked.Load()
+			if f.App.ID != server.AppID || settings.Agents["codex"].APIKey.Value() != "the-models-key" || settings.Listen != wantListen {
+				t.Errorf("the settings are %+v", settings)
+			}
+			if polls := webhook == ""; f.Polls() != polls || (manifest.Hook == nil) != polls || slices.Contains(manifest.Events, "issues") == polls {
+				t.Errorf("Polls = %v, with the manifest %+v", f.Polls(), manifest)
+			} else if !polls && (f.WebhookSecret.Value() != "the-hooks-secret" || manifest.Hook.URL != strings.TrimSuffix(webhook, "/")+"/hooks/github") {
+				t.Errorf("the webhook leads to %s, with the secret %q", manifest.Hook.URL, f.WebhookSecret.Value())
+			}
+			if manifest.Public || manifest.Permissions["contents"] != "write" || manifest.Permissions["workflows"] != "" {
+				t.Errorf("the manifest is %+v, want a private App that can push, but no workflow", manifest)
+			}
+			for _, want := range []string{`--forge is "gitlab"`, "/apps/wavestack/installations/new", "acme/shop has the bot's labels", "doctor --config etc/bot.yaml"} {
+				if !strings.Contains(user.String(), want) {
+					t.Errorf("no %q in:\n%s", want, user)
+				}
+			}
+			check(t, filepath.Walk("etc/secrets", func(path string, info fs.FileInfo, err error) error {
+				if err == nil && info.Mode()&0o077 != 0 {
+					t.Errorf("%s has the mode %s", path, info.Mode())
+				}
+				return err
+			}))
+		})
+	}
+}
+
+func TestAnAppThatLacksAPermissionIsToldWhich(t *testing.T) {
+	newUser(t)
+	server := startGitHub(t, map[string]string{"contents": "read", "issues": "write", "pull_requests": "write", "checks": "write", "metadata": "read", "statuses": "write"})
+	server.OfferApp("")
+	options := setup.Options{File: config.ServerFile, Out: &person{t: t}, Connect: connect}
+	options.Answers = setup.Answers{Forge: config.GitHub, URL: server.URL, Repositories: []string{"acme/shop"}}
+	check(t, setup.Server(t.Context(), options))
+	if err := setup.Server(t.Context(), options); err == nil || !strings.Contains(err.Error(), "lacks read on actions, write on contents:") {
+		t.Errorf("got %v, want the two permissions that are missing", err)
+	}
+}
+
+func TestTheLoginOfGHPollsAndAKeyThatIsThereIsKept(t *testing.T) {
+	newUser(t)
+	server := startGitHub(t, nil)
+	t.Setenv("GH_ENTERPRISE_TOKEN", server.NewUser("acme"))
+	t.Setenv("ANTHROPIC_API_KEY", "new")
+	check(t, os.CopyFS(".", fstest.MapFS{"secrets/claude-key": {Data: []byte("old")}}))
+	check(t, setup.Server(t.Context(), setup.Options{File: config.ServerFile, Out: io.Discard, Connect: connect, Answers: setup.Answers{
+		Forge: config.GitHub, URL: server.URL, Repositories: []string{"acme/shop"}, Login: setup.GH, Trusted: []string{"@alice", "007"},
+	}}))
+	settings, err := config.Load(config.ServerFile)
+	check(t, err)
+	f, key := settings.Forges["github"], settings.Agents["claude"].APIKey.Value()
+	if !f.UseGH || !f.Polls() || key != "old" || !slices.Equal(settings.TrustedUsers, []string{"alice", "007"}) {
+		t.Errorf("the settings are %+v, with the key %q", settings, key)
+	}
+}
+
+func TestAMissingOrBadFlagIsNamedAndNothingIsWritten(t *testing.T) {
+	newUser(t)
+	const address = "https://git.example.com"
+	shop := []string{"acme/shop"}
+	for want, answers := range map[string]setup.Answers{
+		"--url is required":                {},
+		"--url must start with http":       {URL: "git.example.com"},
+		"--repository is required":         {URL: address},
+		`"shop" is not of the form`:        {URL: address, Repositories: []string{"shop"}},
+		"set GITEA_TOKEN":                  {URL: address, Repositories: shop},
+		"--login is for GitHub":            {URL: address, Repositories: shop, Login: setup.GH},
+		"--login gh polls":                 {URL: address, Repositories: shop, Forge: config.GitHub, Login: setup.GH, WebhookURL: address},
+		"--webhook-url must start with":    {URL: address, Repositories: shop, Forge: config.GitHub, WebhookURL: "bot:7420"},
+		`--listen is "7420"`:               {URL: address, Repositories: shop, Forge: config.GitHub, Listen: "7420"},
+		"use one of claude, codex, gemini": {URL: address, Repositories: shop, Forge: config.GitHub, Agent: "robot"},
+	} {
+		err := setup.Server(t.Context(), setup.Options{File: config.ServerFile, Out: io.Discard, Answers: answers})
+		if files, _ := os.ReadDir("."); err == nil || !strings.Contains(err.Error(), want) || len(files) > 0 {
+			t.Errorf("got %v and the files %v, want %q and none", err, files, want)
+		}
+	}
+}
