@@ -52,7 +52,7 @@ type Agent struct {
 	Paths []string `yaml:"paths"`
 	// Model stands for each tier that names no preferred model.
 	Model string `yaml:"model"`
-	// Models has every tier once the settings are loaded. An empty Fallback means that there is none.
+	// Models has each tier's models, and every tier once the settings are loaded. A fallback may be empty.
 	Models map[Tier]Models `yaml:"models"`
 	// APIURL is where the proxy sends the agent's model requests, with APIKey added.
 	APIURL string `yaml:"api_url"`

@@ -39,7 +39,8 @@ type Server struct {
 	// SweepInterval is how late a change is noticed when its webhook is lost. The default is 1m.
 	SweepInterval time.Duration `yaml:"sweep_interval"`
 	// Workers caps the agents and gates that this server runs at once. The default is 10.
-	Workers     int         `yaml:"workers"`
+	Workers int `yaml:"workers"`
+	// Concurrency caps the agents and gates of all servers together.
 	Concurrency Concurrency `yaml:"concurrency"`
 	// ShutdownGrace is how long work in hand may go on after SIGTERM. The default, 5s, ends
 	// within a container's usual allowance; an agent that is cut short is paid for again.
@@ -47,6 +48,7 @@ type Server struct {
 	// Retention is how long webhooks, and the leftovers of runs that are over, are kept. The default is 168h.
 	Retention time.Duration `yaml:"retention"`
 
+	// Sandbox is by default bubblewrap. With none, agents and tests can do all that the bot's user can.
 	Sandbox SandboxKind `yaml:"sandbox"`
 	// Bubblewrap is the program to run. The default is bwrap, from PATH.
 	Bubblewrap string `yaml:"bubblewrap"`
@@ -55,11 +57,12 @@ type Server struct {
 	// AllowedHosts can be reached from the sandbox, beside the usual package registries. A name that
 	// leads to a private address needs that address too, or a range such as 10.0.0.0/8.
 	AllowedHosts []string `yaml:"allowed_hosts"`
-	// SandboxEnv is given to agents and gates, to name a registry of your own. Agents can read it, so it is no place for secrets.
+	// SandboxEnv is given to agents and gates, to name a registry of your own. They can read it, so it is no place for secrets.
 	SandboxEnv map[string]string `yaml:"sandbox_env"`
 	// SandboxProcesses caps the processes and threads of one agent or command. The default is 4096.
 	SandboxProcesses int `yaml:"sandbox_processes"`
 
+	// Forges are known by the name in their webhook's address, /hooks/NAME.
 	Forges map[string]Forge `yaml:"forges"`
 	// TrustedUsers may steer runs in every repository, whatever their access.
 	TrustedUsers []string `yaml:"trusted_users"`
