@@ -197,6 +197,8 @@ func (r Repository) check() error {
 		return fmt.Errorf("readiness is %q: use %s or %s", r.Readiness, Infer, Strict)
 	case r.Restack != Rebase && r.Restack != Merge:
 		return fmt.Errorf("restack is %q: use %s or %s", r.Restack, Rebase, Merge)
+	case strings.Contains(r.Setup+r.Test+r.Lint, "\u00a0"): // the shell would not find the command, and show nothing wrong with it
+		return errors.New("setup, test or lint holds a no-break space, as text from a web page may: type a plain one")
 	case !strings.Contains(r.Title, "{description}"):
 		return errors.New("title must hold {description}")
 	}

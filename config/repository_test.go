@@ -33,6 +33,7 @@ func TestABadRepositoryFileNamesTheCauseAndLeavesTheDefaults(t *testing.T) {
 	}
 	const onlyLower = ": a repository can only lower a limit"
 	for content, want := range map[string]string{
+		"test: npm\u00a0test":           "setup, test or lint holds a no-break space, as text from a web page may: type a plain one",
 		"tests: make":                   `line 1: unknown key "tests": did you mean "test"?`,
 		"checks: {sandbox: none}":       `line 1: unknown key "sandbox": the keys here are design, journeys, journeys_dir, layer_impact, wiring`,
 		"test: [go, test]":              "line 1: test must be text",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -31,11 +32,11 @@ func Read(name string) (string, error) {
 	return Decode(name, data)
 }
 
-// Decode turns UTF-8, or UTF-16 with a byte-order mark, into text.
+// Decode turns UTF-8, or UTF-16 with a byte-order mark, into text whose lines end in \n.
 func Decode(name string, data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
 		return "", fmt.Errorf("%s is not UTF-8 text: save it as UTF-8", name)
 	}
-	return string(text), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), nil
 }

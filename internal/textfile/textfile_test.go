@@ -19,6 +19,12 @@ func TestAByteOrderMarkPicksTheEncodingAndIsDropped(t *testing.T) {
 	}
 }
 
+func TestEveryLineEndingBecomesANewline(t *testing.T) {
+	if got, err := textfile.Decode("a.md", []byte("a\r\nb\rc\n")); got != "a\nb\nc\n" || err != nil {
+		t.Errorf("got %q and %v, want three lines", got, err)
+	}
+}
+
 func TestAFileThatCannotBeReadIsNamedWithTheCause(t *testing.T) {
 	for want, content := range map[string]string{
 		"a.md is not UTF-8 text":     "caf\xe9 noir",
