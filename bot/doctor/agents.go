@@ -46,7 +46,7 @@ func (d *doctor) tryAgent(ctx context.Context, c check, a *agent.Agent) {
 	case err != nil:
 		c.fail(err, "Install a version that docs/agents.md names. If it needs files outside /usr, list them in agents."+a.Name+".paths.")
 	default:
-		c.pass(fmt.Sprintf("%s answered in the sandbox, for $%.3f", result.Model, result.CostUSD))
+		c.pass(fmt.Sprintf("%s answered in the sandbox, for $%.4f", result.Model, result.CostUSD))
 	}
 }
 

@@ -47,6 +47,20 @@ func TestDoctorFindsTheWebhookEachTimeOnEitherForge(t *testing.T) {
 	}
 }
 
+func TestDoctorTriesPostgreSQLWithAndWithoutTablesAndDown(t *testing.T) {
+	s := begin(t, gitea, nil)
+	postgres := s.usePostgres()
+	s.addWebhook()
+	s.serve() // which writes the settings
+	for range 2 {
+		s.contains(s.diagnose(0, "--quick")["database"], "ok: postgres://127.0.0.1")
+	}
+	postgres.Kill()
+	finding := s.diagnose(2, "--quick")["database"]
+	s.contains(finding, "failed: ", "PostgreSQL runs")
+	s.lacks(finding, postgres.Password)
+}
+
 func TestDoctorNamesEachFaultWithItsFix(t *testing.T) {
 	for _, c := range []struct {
 		name  string
