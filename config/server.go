@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"wavestack/internal/textfile"
@@ -107,57 +106,6 @@ const (
 	NoSandbox  SandboxKind = "none"
 )
 
-// ForgeKind names a forge's product.
-type ForgeKind string
-
-// The kinds of forge.
-const (
-	Gitea  ForgeKind = "gitea"
-	GitHub ForgeKind = "github"
-)
-
-// Forge is one server and the repositories that the bot serves on it.
-type Forge struct {
-	// Type is by default the forge's name.
-	Type ForgeKind `yaml:"type"`
-	// URL is the web address. For GitHub the default is https://github.com.
-	URL string `yaml:"url"`
-	// Token is that of the bot's account. GitHub takes App or UseGH in its place.
-	Token Secret `yaml:"token"`
-	App   *App   `yaml:"app"`
-	// UseGH borrows the login of the user's gh.
-	UseGH bool `yaml:"use_gh"`
-	// WriteInterval spaces writes to GitHub. The default, 1s, is what github.com asks for; less risks a ban.
-	WriteInterval time.Duration `yaml:"write_interval"`
-	// WebhookSecret signs the forge's deliveries. Without it all are refused, and the bot only polls.
-	WebhookSecret Secret `yaml:"webhook_secret"`
-	// Repositories are those to serve, each as owner/name.
-	Repositories []string `yaml:"repositories"`
-	// Renamed gives the present name for each that a repository had when the bot first met it. Without it, its runs are left behind.
-	Renamed map[string]string `yaml:"renamed"`
-	// TrustedUsers may steer runs in this forge's repositories.
-	TrustedUsers []string `yaml:"trusted_users"`
-}
-
-// FirstName returns the name under which a repository's runs are kept.
-func (f Forge) FirstName(repository string) string {
-	for first, present := range f.Renamed {
-		if strings.EqualFold(present, repository) {
-			return first
-		}
-	}
-	return repository
-}
-
-// Polls reports whether the bot takes no webhooks from this forge.
-func (f Forge) Polls() bool { return !f.WebhookSecret.named() }
-
-// App is a GitHub App.
-type App struct {
-	ID         int64  `yaml:"id"`
-	PrivateKey Secret `yaml:"private_key"`
-}
-
 // Load reads and checks the server's settings, and the secrets that they name.
 func Load(file string) (*Server, error) {
 	return load(file, func(s *Server) error {
@@ -231,6 +179,14 @@ func (s *Server) Secrets() (secrets []Secret) {
 		secrets = append(secrets, agent.APIKey)
 	}
 	return secrets
+}
+
+// SecretValues lists what must be kept out of all output.
+func (s *Server) SecretValues() (values []string) {
+	for _, secret := range s.Secrets() {
+		values = append(values, secret.Value())
+	}
+	return values
 }
 
 // PrivatePaths lists the bot's own files, which no sandbox may show.

@@ -96,11 +96,7 @@ func (d *doctor) examine(ctx context.Context) {
 		return
 	}
 	noAgents := settings.CompleteAgents()
-	var secrets []string
-	for _, secret := range settings.Secrets() {
-		secrets = append(secrets, secret.Value())
-	}
-	d.settings, d.leaks = settings, leak.New(secrets...)
+	d.settings, d.leaks = settings, leak.New(settings.SecretValues()...)
 	d.checkSecrets()
 
 	dir, ok := d.makeWorkDir()

@@ -87,8 +87,11 @@ func (d *doctor) checkSandbox(ctx context.Context) {
 	c := d.check("sandbox", "")
 	box, err := d.Sandbox(ctx, d.settings)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		c.fail(err, "Correct that path in "+d.File+".")
+		return
 	case err != nil:
-		c.fail(err, "Install bubblewrap, and allow it user namespaces: AppArmor on Ubuntu and Docker's default profile forbid them.")
+		c.fail(err, "Install bubblewrap, and allow it user namespaces. docs/install.md says how, for Ubuntu and for containers.")
 		return
 	case d.settings.Sandbox == config.NoSandbox:
 		c.warn("is none: agents and tests can do all that this user can, and read the bot's secrets", "On Linux, remove `sandbox: none`.")

@@ -19,6 +19,7 @@ func (in *installer) prepareRepositories(ctx context.Context) (*config.Server, e
 	if err != nil {
 		return nil, err
 	}
+	in.secrets = append(in.secrets, settings.SecretValues()...)
 	for _, forgeName := range slices.Sorted(maps.Keys(settings.Forges)) {
 		host, err := in.Connect(settings.Forges[forgeName])
 		if err != nil {

@@ -187,5 +187,7 @@ func (in *installer) secretValue(ctx context.Context, variable, question string)
 	if value = os.Getenv(variable); value == "" && in.Ask != nil {
 		value, err = in.Ask(ctx, question, true)
 	}
-	return strings.TrimSpace(value), err
+	value = strings.TrimSpace(value)
+	in.secrets = append(in.secrets, value)
+	return value, err
 }

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/forge/github"
+	"wavestack/pipeline/gate/leak"
 )
 
 // Options say what to set up.
@@ -37,6 +39,8 @@ type installer struct {
 	folder
 	// adminToken is asked for once, and is never stored.
 	adminToken *string
+	// secrets are kept out of errors, which may quote a forge.
+	secrets []string
 }
 
 // Server writes the server's settings unless they exist, and prepares the repositories that they name.
@@ -47,7 +51,7 @@ func Server(ctx context.Context, options Options) error {
 		do = in.finish
 	}
 	if err := do(ctx); err != nil {
-		return err
+		return errors.New(leak.New(in.secrets...).Redact(err.Error()))
 	}
 	flag := ""
 	if in.File != config.ServerFile {

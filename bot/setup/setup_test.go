@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/forge/forgetest/standin"
+	"wavestack/forge/gitea"
 	"wavestack/forge/github"
 	"wavestack/internal/testtool"
 )
@@ -71,19 +73,25 @@ type person struct {
 
 func (p *person) Write(text []byte) (int, error) {
 	if page := regexp.MustCompile(`http://127.0.0.1:\d+/[A-Z2-7]{26}`).Find(text); page != nil {
-		read := func(resp *http.Response, err error) string {
-			check(p.t, err)
-			defer resp.Body.Close()
-			body, _ := io.ReadAll(resp.Body)
-			return string(body)
-		}
-		if got := read(http.Get(string(page[:len(page)-26]) + "created?code=stale&state=stale")); !strings.Contains(got, "not the answer") {
+		if got := p.open(http.MethodGet, string(page[:len(page)-26])+"created?code=stale&state=stale", nil); !strings.Contains(got, "not the answer") {
 			p.t.Errorf("an answer to another flow gets %q", got)
 		}
-		form := regexp.MustCompile(`(?s)value="(.*?)".*?formaction="(.*?)"`).FindStringSubmatch(read(http.Get(string(page))))
-		read(http.PostForm(html.UnescapeString(form[2]), url.Values{"manifest": {html.UnescapeString(form[1])}}))
+		form := regexp.MustCompile(`(?s)value="(.*?)".*?formaction="(.*?)"`).FindStringSubmatch(p.open(http.MethodGet, string(page), nil))
+		p.open(http.MethodPost, html.UnescapeString(form[2]), url.Values{"manifest": {html.UnescapeString(form[1])}})
 	}
 	return p.Builder.Write(text)
+}
+
+func (p *person) open(method, address string, form url.Values) string {
+	req, err := http.NewRequest(method, address, strings.NewReader(form.Encode()))
+	check(p.t, err)
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	resp, err := http.DefaultClient.Do(req)
+	check(p.t, err)
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	check(p.t, err)
+	return string(body)
 }
 
 func typing(t *testing.T, answers ...string) func(context.Context, string, bool) (string, error) {
@@ -186,5 +194,22 @@ func TestAMissingOrBadFlagIsNamedAndNothingIsWritten(t *testing.T) {
 		if files, _ := os.ReadDir("."); err == nil || !strings.Contains(err.Error(), want) || len(files) > 0 {
 			t.Errorf("got %v and the files %v, want %q and none", err, files, want)
 		}
+	}
+}
+
+func TestATokenThatAForgeRepeatsIsNotShown(t *testing.T) {
+	newUser(t)
+	const token = "0123-the-mistyped-token"
+	t.Setenv("GITEA_TOKEN", token)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "there is no "+r.Header.Get("Authorization"), http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	err := setup.Server(t.Context(), setup.Options{
+		File: config.ServerFile, Out: io.Discard, Answers: setup.Answers{URL: server.URL, Repositories: []string{"acme/shop"}},
+		Connect: func(f config.Forge) (forge.Forge, error) { return gitea.New(f.URL, f.Token.Value(), ""), nil },
+	})
+	if err == nil || !strings.Contains(err.Error(), "there is no token") || strings.Contains(err.Error(), token) {
+		t.Errorf("got %v, want the forge's answer without the token", err)
 	}
 }

@@ -31,7 +31,7 @@ func (r *repo) CheckRights(ctx context.Context) error {
 	for _, need := range []struct{ path, scope string }{{"/labels", "write:issue"}, {"/pulls", "write:repository"}} {
 		_, resp, err := request[json.RawMessage](ctx, r, http.MethodPost, need.path, []byte("{}"))
 		switch statusOf(resp) {
-		case http.StatusUnprocessableEntity:
+		case http.StatusUnprocessableEntity, http.StatusNotFound: // a repository with no commit has no pull requests
 		case http.StatusForbidden:
 			return fmt.Errorf("the token may not write to %s: it needs the scope %s, and its account write access to issues and pull requests",
 				need.path, need.scope)

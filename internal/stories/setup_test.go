@@ -19,7 +19,7 @@ import (
 func (s *story) command(dir string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program(s), args...)
 	cmd.Dir = dir
-	cmd.Env = append(env, "HOME="+s.dir, "PATH="+filepath.Dir(testtool.Path(s, "bwrap"))+":"+os.Getenv("PATH"))
+	cmd.Env = append([]string{"HOME=" + s.dir, "PATH=" + filepath.Dir(testtool.Path(s, "bwrap")) + ":" + os.Getenv("PATH")}, env...)
 	return cmd
 }
 
