@@ -33,9 +33,10 @@ func (s *story) types(cmd *exec.Cmd, exitCode int) string {
 	return string(out)
 }
 
+// initOnGitea types the URL with a slash at its end, and the repository in another letter case.
 func (s *story) initOnGitea(env []string, exitCode int, flags ...string) string {
 	s.Helper()
-	args := append([]string{"init", "--url", s.place.(giteaPlace).URL + "/", "--repository", s.repo, "--webhook-url", "http://" + s.hooks}, flags...)
+	args := append([]string{"init", "--url", s.place.(giteaPlace).URL + "/", "--repository", strings.ToUpper(s.repo), "--webhook-url", "http://" + s.hooks}, flags...)
 	return s.types(s.command(s.dir, env, args...), exitCode)
 }
 
@@ -104,7 +105,7 @@ func TestInitKeepsNoBadTokenSaysWhatAnAdminMustDoAndCanBeRepeated(t *testing.T) 
 	equal(t, "files that are left", len(must(os.ReadDir(s.dir))(t)), 0)
 
 	said := s.initOnGitea([]string{"GITEA_TOKEN=" + s.place.token(giteaBot) + "\r\n"}, 0)
-	s.contains(said, "/"+s.repo+"/settings/hooks/gitea/new", "http://"+s.hooks+"/hooks/gitea", "secrets/gitea-webhook", "ALLOWED_HOST_LIST")
+	s.contains(said, "/"+strings.ToUpper(s.repo)+"/settings/hooks/gitea/new", "http://"+s.hooks+"/hooks/gitea", "secrets/gitea-webhook", "ALLOWED_HOST_LIST")
 	s.lacks(said, strings.TrimSpace(s.readFile("secrets/gitea-webhook")))
 	state := func() string {
 		labels := regexp.MustCompile(`"name":"[^"]*"`).FindAll(s.send(maintainer, http.MethodGet, "/labels", ""), -1)
