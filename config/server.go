@@ -6,18 +6,23 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"wavestack/internal/textfile"
 )
 
-// Server is the content of wavestack.yaml.
+// ServerFile is where commands look for the server's settings.
+const ServerFile = "wavestack.yaml"
+
+// DefaultListen suits a forge or a reverse proxy on the same machine.
+const DefaultListen = "127.0.0.1:7420"
+
+// Server is the content of ServerFile.
 type Server struct {
-	// Listen is where webhooks arrive. The default, 127.0.0.1:7420, suits a
-	// forge or a reverse proxy on the same machine.
+	// Listen is where webhooks arrive. The default, 127.0.0.1:7420, cannot be reached from another machine.
 	Listen string `yaml:"listen"`
 	// AdminListen serves the dashboard, the health checks and the metrics. The default is 127.0.0.1:7421.
 	AdminListen string `yaml:"admin_listen"`
@@ -33,7 +38,8 @@ type Server struct {
 	// SweepInterval is how late a change is noticed when its webhook is lost. The default is 1m.
 	SweepInterval time.Duration `yaml:"sweep_interval"`
 	// Workers caps the agents and gates that this server runs at once. The default is 10.
-	Workers     int         `yaml:"workers"`
+	Workers int `yaml:"workers"`
+	// Concurrency caps the agents and gates of all servers together.
 	Concurrency Concurrency `yaml:"concurrency"`
 	// ShutdownGrace is how long work in hand may go on after SIGTERM. The default, 5s, ends
 	// within a container's usual allowance; an agent that is cut short is paid for again.
@@ -41,6 +47,7 @@ type Server struct {
 	// Retention is how long webhooks, and the leftovers of runs that are over, are kept. The default is 168h.
 	Retention time.Duration `yaml:"retention"`
 
+	// Sandbox is by default bubblewrap. With none, agents and tests can do all that the bot's user can.
 	Sandbox SandboxKind `yaml:"sandbox"`
 	// Bubblewrap is the program to run. The default is bwrap, from PATH.
 	Bubblewrap string `yaml:"bubblewrap"`
@@ -49,11 +56,12 @@ type Server struct {
 	// AllowedHosts can be reached from the sandbox, beside the usual package registries. A name that
 	// leads to a private address needs that address too, or a range such as 10.0.0.0/8.
 	AllowedHosts []string `yaml:"allowed_hosts"`
-	// SandboxEnv is given to agents and gates, to name a registry of your own. Agents can read it, so it is no place for secrets.
+	// SandboxEnv is given to agents and gates, to name a registry of your own. They can read it, so it is no place for secrets.
 	SandboxEnv map[string]string `yaml:"sandbox_env"`
 	// SandboxProcesses caps the processes and threads of one agent or command. The default is 4096.
 	SandboxProcesses int `yaml:"sandbox_processes"`
 
+	// Forges are known by the name in their webhook's address, /hooks/NAME.
 	Forges map[string]Forge `yaml:"forges"`
 	// TrustedUsers may steer runs in every repository, whatever their access.
 	TrustedUsers []string `yaml:"trusted_users"`
@@ -68,6 +76,8 @@ type Server struct {
 
 	// File is where these settings were read from.
 	File string `yaml:"-"`
+
+	workDir string
 }
 
 // ServerRole says whether a server takes webhooks, does the work, or both.
@@ -96,52 +106,18 @@ const (
 	NoSandbox  SandboxKind = "none"
 )
 
-// ForgeKind names a forge's product.
-type ForgeKind string
-
-// The kinds of forge.
-const (
-	Gitea  ForgeKind = "gitea"
-	GitHub ForgeKind = "github"
-)
-
-// Forge is one server and the repositories that the bot serves on it.
-type Forge struct {
-	Type ForgeKind `yaml:"type"`
-	// URL is the web address. For GitHub the default is https://github.com.
-	URL string `yaml:"url"`
-	// The bot signs in with one of these three. Gitea takes only a Token.
-	Token Secret `yaml:"token"`
-	App   *App   `yaml:"app"`
-	UseGH bool   `yaml:"use_gh"`
-	// WriteInterval spaces writes to GitHub. The default, 1s, is what github.com asks for; less risks a ban.
-	WriteInterval time.Duration `yaml:"write_interval"`
-	WebhookSecret Secret        `yaml:"webhook_secret"`
-	Repositories  []string      `yaml:"repositories"`
-	// Renamed gives the present name for each that a repository had when the bot first met it. Without it, its runs are left behind.
-	Renamed map[string]string `yaml:"renamed"`
-	// TrustedUsers may steer runs in this forge's repositories.
-	TrustedUsers []string `yaml:"trusted_users"`
-}
-
-// FirstName returns the name under which a repository's runs are kept.
-func (f Forge) FirstName(repository string) string {
-	for first, present := range f.Renamed {
-		if strings.EqualFold(present, repository) {
-			return first
-		}
-	}
-	return repository
-}
-
-// App is a GitHub App.
-type App struct {
-	ID         int64  `yaml:"id"`
-	PrivateKey Secret `yaml:"private_key"`
-}
-
 // Load reads and checks the server's settings, and the secrets that they name.
-func Load(file string) (*Server, error) { return load(file, (*Server).complete) }
+func Load(file string) (*Server, error) {
+	return load(file, func(s *Server) error {
+		if err := s.complete(); err != nil {
+			return err
+		}
+		return s.CompleteAgents()
+	})
+}
+
+// LoadForges is for commands that can go on without a model's key. It leaves out CompleteAgents.
+func LoadForges(file string) (*Server, error) { return load(file, (*Server).complete) }
 
 // LoadStorage is for commands that only read the database, and so need none of the other secrets.
 func LoadStorage(file string) (*Server, error) { return load(file, (*Server).completeStorage) }
@@ -152,7 +128,7 @@ func load(file string, complete func(*Server) error) (*Server, error) {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
 	s := &Server{
-		Listen:        "127.0.0.1:7420",
+		Listen:        DefaultListen,
 		AdminListen:   "127.0.0.1:7421",
 		DataDir:       "wavestack-data",
 		SweepInterval: time.Minute,
@@ -178,7 +154,13 @@ func load(file string, complete func(*Server) error) (*Server, error) {
 }
 
 // WorkDir holds mirrors and sandboxes. All of it can be made again.
-func (s *Server) WorkDir() string { return filepath.Join(s.DataDir, "work") }
+func (s *Server) WorkDir() string { return cmp.Or(s.workDir, filepath.Join(s.DataDir, "work")) }
+
+// WorkingIn returns the settings with another WorkDir, for a command that may run beside a server.
+func (s Server) WorkingIn(dir string) *Server {
+	s.workDir = dir
+	return &s
+}
 
 // Secrets lists all that the settings name.
 func (s *Server) Secrets() (secrets []Secret) {
@@ -197,6 +179,14 @@ func (s *Server) Secrets() (secrets []Secret) {
 		secrets = append(secrets, agent.APIKey)
 	}
 	return secrets
+}
+
+// SecretValues lists what must be kept out of all output.
+func (s *Server) SecretValues() (values []string) {
+	for _, secret := range s.Secrets() {
+		values = append(values, secret.Value())
+	}
+	return values
 }
 
 // PrivatePaths lists the bot's own files, which no sandbox may show.

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 )
@@ -52,14 +50,19 @@ func (s *Server) complete() error {
 	case s.Role == Receive && !s.Database.Shared():
 		return errors.New("role is receive, but no other server can work on a SQLite file: set database to a postgres:// URL")
 	}
-	err := cmp.Or(
-		checkAddress("listen", s.Listen), checkAddress("admin_listen", s.AdminListen),
+	s.TrustedUsers = logins(s.TrustedUsers)
+	return cmp.Or(
+		CheckAddress("listen", s.Listen), CheckAddress("admin_listen", s.AdminListen),
 		s.completeAdmin(), s.checkSandbox(), s.Labels.check(), s.Limits.check(), s.completeForges(),
 	)
-	if err != nil || s.Role == Receive { // it runs no agent, and so needs no model's key
-		return err
+}
+
+// logins drops the @ with which people write a user's name.
+func logins(users []string) []string {
+	for i, user := range users {
+		users[i] = strings.TrimPrefix(user, "@")
 	}
-	return s.completeAgent()
+	return users
 }
 
 // completeAdmin demands a token wherever others could reach the dashboard, which shows specs and unpublished code.
@@ -67,11 +70,14 @@ func (s *Server) completeAdmin() error {
 	if s.AdminToken.named() {
 		return s.AdminToken.load("admin_token", s)
 	}
-	if host, _, _ := net.SplitHostPort(s.AdminListen); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	if host, _, _ := net.SplitHostPort(s.AdminListen); !IsLoopback(host) {
 		return fmt.Errorf("admin_listen is %s, which is not a loopback address: set admin_token to %s", s.AdminListen, secretForms)
 	}
 	return nil
 }
+
+// IsLoopback reports whether a host is this machine, as no other can reach it.
+func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 // resolve takes a relative path from the settings file's folder, and ~/ from the user's home.
 func (s *Server) resolve(path string) string {
@@ -92,84 +98,16 @@ func (s *Server) resolveProgram(program string) string {
 	return program
 }
 
-func (s *Server) completeForges() error {
-	if len(s.Forges) == 0 {
-		return errors.New("forges is empty: name at least one forge")
-	}
-	for _, name := range slices.Sorted(maps.Keys(s.Forges)) {
-		if !validName.MatchString(name) {
-			return fmt.Errorf("the forge name %q may hold only letters, digits and dashes", name)
-		}
-		forge := s.Forges[name]
-		if err := s.completeForge(name, &forge); err != nil {
-			return fmt.Errorf("forges.%s.%w", name, err)
-		}
-		s.Forges[name] = forge
-	}
-	return nil
-}
-
-func (s *Server) completeForge(name string, f *Forge) error {
-	if f.Type = cmp.Or(f.Type, ForgeKind(name)); f.Type != Gitea && f.Type != GitHub {
-		return fmt.Errorf("type must be %s or %s", Gitea, GitHub)
-	}
-	if f.Type == GitHub {
-		f.URL, f.WriteInterval = cmp.Or(f.URL, "https://github.com"), cmp.Or(f.WriteInterval, time.Second)
-	}
-	f.URL = strings.TrimRight(f.URL, "/")
-	if len(f.Repositories) == 0 {
-		return errors.New("repositories is empty: list each as owner/name")
-	}
-	for _, repo := range f.Repositories {
-		if !validRepository.MatchString(repo) {
-			return fmt.Errorf("repositories: %q is not of the form owner/name", repo)
-		}
-	}
-	return cmp.Or(f.checkRenamed(), checkURL("url", f.URL), s.completeLogin(f), f.WebhookSecret.load("webhook_secret", s))
-}
-
-func (f Forge) checkRenamed() error {
-	listed := func(name string) bool {
-		return slices.ContainsFunc(f.Repositories, func(repo string) bool { return strings.EqualFold(repo, name) })
-	}
-	seen := map[string]bool{}
-	for _, first := range slices.Sorted(maps.Keys(f.Renamed)) {
-		present := strings.ToLower(f.Renamed[first])
-		if !validRepository.MatchString(first) || listed(first) || !listed(present) || seen[present] {
-			return fmt.Errorf("renamed: %q must be a repository's first name, and lead to the one that it has in repositories", first)
-		}
-		seen[present] = true
-	}
-	return nil
-}
-
-func (s *Server) completeLogin(f *Forge) error {
-	token := f.Token != Secret{}
-	switch {
-	case f.Type == Gitea && (f.App != nil || f.UseGH || f.WriteInterval != 0):
-		return errors.New("type is gitea, but app, use_gh and write_interval are for github")
-	case (token && (f.App != nil || f.UseGH)) || (f.App != nil && f.UseGH):
-		return errors.New("token, app and use_gh are three ways to sign in: keep one")
-	case f.UseGH:
-		return nil
-	case f.App != nil && f.App.ID <= 0:
-		return errors.New("app.id is required: it is the App ID on the App's settings page")
-	case f.App != nil:
-		return f.App.PrivateKey.load("app.private_key", s)
-	case f.Type == GitHub && !token:
-		return errors.New("app is required, or else token, or use_gh: true")
-	}
-	return f.Token.load("token", s)
-}
-
-func checkAddress(key, address string) error {
+// CheckAddress checks an address to listen on.
+func CheckAddress(key, address string) error {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		return fmt.Errorf("%s is %q: write it as host:port, like 127.0.0.1:7420", key, address)
 	}
 	return nil
 }
 
-func checkURL(key, address string) error {
+// CheckURL checks the address of a service.
+func CheckURL(key, address string) error {
 	u, err := url.Parse(address)
 	if err != nil || u.Host == "" || u.User != nil || (u.Scheme != "http" && u.Scheme != "https") {
 		return fmt.Errorf("%s must start with http:// or https://, and hold no password", key)
