@@ -26,7 +26,8 @@ type Bot struct {
 	forges map[string]forge.Forge
 	served []*repository
 	// repos finds a repository by its name, and by the one that it had first.
-	repos map[run.RepoKey]*repository
+	repos   map[run.RepoKey]*repository
+	refused refusals
 }
 
 type repository struct {

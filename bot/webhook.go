@@ -1,14 +1,14 @@
 package bot
 
 import (
-	"context"
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 
 	"wavestack/forge"
 	"wavestack/pipeline/run"
+	"wavestack/pipeline/store"
 )
 
 const maxDelivery = 25 << 20
@@ -18,9 +18,6 @@ func (b *Bot) Webhooks() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /hooks/{forge}", func(w http.ResponseWriter, req *http.Request) {
 		status, message := b.receive(w, req)
-		if status != http.StatusAccepted {
-			b.Log.Warn("webhook not taken", "from", req.RemoteAddr, "reason", message)
-		}
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.WriteHeader(status)
 		fmt.Fprintln(w, message)
@@ -33,11 +30,11 @@ func (b *Bot) receive(w http.ResponseWriter, req *http.Request) (status int, mes
 	name := req.PathValue("forge")
 	host := b.forges[name]
 	if host == nil {
-		return http.StatusNotFound, fmt.Sprintf("the settings have no forge called %q", name)
+		return http.StatusNotFound, b.refuse(req, "", store.UnknownForge, fmt.Sprintf("the settings have no forge called %.100q", name))
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, req.Body, maxDelivery))
+	body, err := readBody(w, req)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return http.StatusRequestEntityTooLarge, fmt.Sprintf("the delivery is larger than %d MiB", maxDelivery>>20)
+		return http.StatusRequestEntityTooLarge, b.refuse(req, name, store.TooLarge, fmt.Sprintf("the delivery is larger than %d MiB", maxDelivery>>20))
 	}
 	var hint forge.Hint
 	if err == nil {
@@ -45,28 +42,30 @@ func (b *Bot) receive(w http.ResponseWriter, req *http.Request) (status int, mes
 	}
 	switch {
 	case errors.Is(err, forge.ErrSignature):
-		return http.StatusUnauthorized, err.Error()
+		return http.StatusUnauthorized, b.refuse(req, name, store.BadSignature, err.Error())
 	case err != nil:
-		return http.StatusBadRequest, err.Error()
+		return http.StatusBadRequest, b.refuse(req, name, store.Unreadable, err.Error())
 	}
-	r := b.repos[run.KeyOf(name, hint.Repo)]
-	if r == nil { // not an error, since one hook may cover a whole organisation
-		return http.StatusOK, fmt.Sprintf("ignored: %q is not among forges.%s.repositories", hint.Repo, name)
+	key := run.KeyOf(name, hint.Repo)
+	if r := b.repos[key]; r != nil {
+		status, message, err = http.StatusAccepted, "stored", b.Store.Deliver(req.Context(), r.Key, hint, body)
+	} else { // not an error, since one hook may cover a whole organisation
+		status, message = http.StatusOK, fmt.Sprintf("ignored: %q is not among forges.%s.repositories", hint.Repo, name)
+		b.Log.Warn("webhook not taken", "delivery", hint.Delivery, "reason", message)
+		err = b.Store.PassOver(req.Context(), key, hint)
 	}
-	if err := r.deliver(req.Context(), hint, body); err != nil {
+	if err != nil {
 		b.Log.Error("store a delivery", "delivery", hint.Delivery, "error", err)
 		return http.StatusInternalServerError, "the delivery could not be stored"
 	}
-	b.Log.Debug("webhook", "delivery", hint.Delivery, "event", hint.Event, "repository", r.Key, "number", hint.Number)
-	return http.StatusAccepted, "stored"
+	b.Log.Debug("webhook", "delivery", hint.Delivery, "event", hint.Event, "repository", key, "number", hint.Number)
+	return status, message
 }
 
-// deliver keeps the evidence first, so that the look which the hint starts finds it.
-func (r *repository) deliver(ctx context.Context, hint forge.Hint, body []byte) error {
-	if hint.Act != nil {
-		if err := r.Store.KeepAct(ctx, run.ThreadKey{Repo: r.Key, Number: hint.Number}, *hint.Act); err != nil {
-			return err
-		}
-	}
-	return r.Store.Deliver(ctx, r.Key, hint, body)
+// readBody reads a usual body into one allocation. It trusts the declared length no further, since nobody has signed that.
+func readBody(w http.ResponseWriter, req *http.Request) ([]byte, error) {
+	var body bytes.Buffer
+	body.Grow(int(min(max(req.ContentLength, 0), 64<<10)) + bytes.MinRead)
+	_, err := body.ReadFrom(http.MaxBytesReader(w, req.Body, maxDelivery))
+	return body.Bytes(), err
 }

@@ -33,6 +33,8 @@ type Pipeline struct {
 	Agents   map[string]*agent.Agent
 	Leaks    *leak.Scanner
 	Log      *slog.Logger
+	// OnStep hears of each step that this server finishes.
+	OnStep func(run.Span)
 }
 
 // Repository is one repository that the bot serves.

@@ -79,7 +79,7 @@ func (s *Session) Assess() {
 func (s *Session) adopt(next agenda) {
 	r := s.Run
 	if r.Phase != next.phase {
-		s.Log.Info("run", "issue", s.lease.Thread().String(), "phase", next.phase)
+		s.Log.Info("run", "issue", s.lease.Thread().String(), "run", r.ID, "phase", next.phase)
 	}
 	r.Phase, r.Parks, r.Running = next.phase, next.parks, next.steps
 }
@@ -103,7 +103,7 @@ func (s *Session) attempt(ctx context.Context, what chore, do action) error {
 	if again := s.passing(ctx, s.lease, err); again != nil {
 		return again
 	}
-	s.Log.Error("parking", "issue", s.lease.Thread().String(), "error", err)
+	s.Log.Error("parking", "issue", s.lease.Thread().String(), "run", s.Run.ID, "error", err)
 	*s.Run = run.Run{}
 	restored := json.Unmarshal(before, s.Run)
 	s.Run.Fault = s.Leaks.Redact(err.Error())

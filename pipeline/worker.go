@@ -14,6 +14,7 @@ import (
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/gate/leak"
 	"wavestack/pipeline/run"
+	"wavestack/pipeline/steplog"
 	"wavestack/pipeline/store"
 	"wavestack/stack"
 )
@@ -25,6 +26,7 @@ type worker struct {
 	run     *run.Run
 	step    run.Step
 	source  checkout.Source
+	log     *steplog.Log
 	outcome run.Outcome
 }
 
@@ -37,7 +39,8 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 	if err != nil {
 		return err
 	}
-	w := &worker{Repository: r, lease: lease, run: of, step: step}
+	w := &worker{Repository: r, lease: lease, run: of, step: step, log: r.openLog(ctx, lease)}
+	defer w.log.Close() // after the outcome is stored, so that the next step need not wait for it
 	w.outcome.Started, w.outcome.Casting = time.Now().UTC(), of.Cast(step)
 	if err := w.do(ctx); err != nil {
 		w.outcome.Excuse = excuseFor(err)
@@ -52,7 +55,8 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 		return err
 	}
 	w.outcome.Duration = time.Since(w.outcome.Started)
-	r.Log.Info("step", "issue", lease.Thread().String(), "stage", step.Stage, "subject", step.Subject,
+	r.OnStep(w.outcome.Span(step))
+	r.Log.Info("step", "issue", lease.Thread().String(), "run", of.ID, "step", lease.Step, "stage", step.Stage, "subject", step.Subject,
 		"took", w.outcome.Duration.Round(time.Millisecond), "failure", markdown.Clip(200, w.outcome.Failure))
 	return r.Store.Finish(ctx, lease, w.outcome)
 }
@@ -64,7 +68,7 @@ func (w *worker) do(ctx context.Context) error {
 	}
 	w.source = checkout.Source{
 		Sandbox: w.Sandbox, Mirror: w.mirror, Git: repo, Published: w.run.Stack.TrunkTip, Timeout: w.run.Settings.Limits.CommandTimeout,
-		Cache: filepath.Join(w.dir, "downloads"), Trunk: w.run.Stack.TrunkTip,
+		Cache: filepath.Join(w.dir, "downloads"), Trunk: w.run.Stack.TrunkTip, Log: w.log,
 	}
 	return handlerOf(w.run, w.step).do(w, ctx)
 }
@@ -116,7 +120,7 @@ func call[Answer any](ctx context.Context, w *worker, clone *checkout.Checkout, 
 		return none, fault{fmt.Errorf("the agent %s is no longer in the server's settings", brief.Casting.Agent)}
 	}
 	paid := &account{worker: w}
-	session := &agent.Session{Agent: program, Box: clone, Account: paid, Keep: func(ctx context.Context, text string) error {
+	session := &agent.Session{Agent: program, Box: clone, Account: paid, Log: w.log, Keep: func(ctx context.Context, text string) error {
 		calls, err := w.Store.KeepBrief(ctx, w.lease, text)
 		if calls > maxStarts {
 			return fault{fmt.Errorf("the agent was interrupted %d times", maxStarts)}

@@ -38,6 +38,17 @@ from_debian_postgres() {
 	[ -n "$found" ] && link postgres "$found"
 }
 
+from_other_chrome() {
+	found=$(command -v chromium-browser || command -v google-chrome) && link chromium "$found"
+}
+
+# Only in CI, whose machine is thrown away: a browser and its libraries do not fit in .tools.
+from_debian_chromium() {
+	[ -n "${CI:-}" ] && [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null &&
+		apt-get update -qq >&2 && apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core >&2 &&
+		from_path chromium
+}
+
 download() { # URL FILE
 	if command -v curl >/dev/null; then curl -fsSL -o "$2" "$1"; else wget -q -O "$2" "$1"; fi
 }
@@ -96,6 +107,7 @@ fetch() {
 	gemini) from_npm gemini "@google/gemini-cli@$GEMINI_VERSION" ;;
 	opencode) from_npm opencode "opencode-ai@$OPENCODE_VERSION" ;;
 	rg) from_path rg || from_conda rg ripgrep ;;
+	chromium) from_path chromium || from_other_chrome || from_debian_chromium ;;
 	gh) from_conda gh "gh=$GH_VERSION" || from_path gh ;;
 	github-description)
 		share_from_npm "@octokit/openapi@$OPENAPI_VERSION" generated/api.github.com.json api.github.com.json &&
@@ -116,6 +128,7 @@ advice() {
 	postgres) echo "sudo apt-get install postgresql" ;;
 	claude | codex | gemini | opencode | github-description) echo "sudo apt-get install npm, then run make again" ;;
 	rg) echo "sudo apt-get install ripgrep, or brew install ripgrep" ;;
+	chromium) echo "sudo apt-get install chromium, or sudo dnf install chromium" ;;
 	gh) echo "micromamba install -c conda-forge gh, or brew install gh" ;;
 	golangci-lint) echo "micromamba install -c conda-forge golangci-lint" ;;
 	*) echo "nothing: this script does not know that tool" ;;

@@ -1,22 +1,54 @@
-// Package web serves the pages for those who run the bot.
+// Package web serves the dashboard, the health checks and the metrics, for those who run the bot.
+//
+// Each page is made from the database alone, so any server shows all runs, and
+// none can change anything. The wording is the report package's wherever that
+// has some. One small script asks for the page again to keep it up to date.
 package web
 
 import (
-	"context"
-	"fmt"
+	"embed"
+	"html/template"
+	"log/slog"
 	"net/http"
+	"sync"
+
+	"wavestack/pipeline/gate/leak"
+	"wavestack/pipeline/store"
 )
 
-// Handler serves /healthz, which answers 200 while ping succeeds.
-func Handler(ping func(context.Context) error) http.Handler {
+//go:embed templates static
+var files embed.FS
+
+// Admin is all that the admin address serves.
+type Admin struct {
+	// Store must come from store.Inspect, so that a slow page holds up no write.
+	Store *store.Store
+	// Token is demanded for all but the two checks. Without one, only requests for a loopback host are answered.
+	Token          string
+	Healthy, Ready Check
+	Metrics        http.Handler
+	Leaks          *leak.Scanner
+	Log            *slog.Logger
+
+	templates func() *template.Template
+}
+
+// Handler returns the routes.
+func (a *Admin) Handler() http.Handler {
+	a.templates = sync.OnceValue(a.parseTemplates)
+
+	guarded := http.NewServeMux()
+	guarded.Handle("GET /{$}", serve(a, "runs.html", a.runs))
+	guarded.Handle("GET /runs/{run}", serve(a, "run.html", a.run))
+	guarded.Handle("GET /runs/{run}/steps/{step}", serve(a, "step.html", a.step))
+	guarded.HandleFunc("GET /runs/{run}/steps/{step}/log", a.log)
+	guarded.Handle("GET /deliveries", serve(a, "deliveries.html", a.deliveries))
+	guarded.Handle("GET /static/{file}", http.FileServerFS(files))
+	guarded.Handle("GET /metrics", a.Metrics)
+
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
-		if err := ping(r.Context()); err != nil {
-			http.Error(w, err.Error(), http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ok")
-	})
-	mux.Handle("GET /{$}", http.RedirectHandler("/healthz", http.StatusFound))
-	return mux
+	mux.Handle("GET /healthz", a.answer(a.Healthy))
+	mux.Handle("GET /readyz", a.answer(a.Ready))
+	mux.Handle("/", guard(a.Token, guarded))
+	return confine(mux)
 }

@@ -17,6 +17,7 @@ import (
 
 	"wavestack/bot"
 	"wavestack/bot/web"
+	"wavestack/bot/web/metrics"
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/forge/gitea"
@@ -31,7 +32,7 @@ import (
 )
 
 func newServeCommand() *cobra.Command {
-	var file string
+	var file, format string
 	var verbose bool
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -42,19 +43,42 @@ func newServeCommand() *cobra.Command {
 			if verbose {
 				level = slog.LevelDebug
 			}
-			return serve(cmd.Context(), file, cmd.ErrOrStderr(), level)
+			if format != "text" && format != "json" {
+				return fmt.Errorf("--log-format is text or json, not %q", format)
+			}
+			return serveWith(cmd.Context(), file, logging{cmd.ErrOrStderr(), level, format == "json"})
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "wavestack.yaml", "the settings `file`")
 	cmd.Flags().BoolVar(&verbose, "verbose", false, "log each webhook too")
+	cmd.Flags().StringVar(&format, "log-format", "text", "the log's `format`: text or json")
 	return cmd
+}
+
+// logging says where the log goes, and how.
+type logging struct {
+	to    io.Writer
+	level slog.Level
+	json  bool
+}
+
+func (l logging) open(leaks *leak.Scanner) *slog.Logger {
+	to, options := leaks.Writer(l.to), &slog.HandlerOptions{Level: l.level}
+	if l.json {
+		return slog.New(slog.NewJSONHandler(to, options))
+	}
+	return slog.New(slog.NewTextHandler(to, options))
 }
 
 // windDown is how long the bot may take, after its grace, to stop its agents and hand back their leases.
 const windDown = 3 * time.Second
 
-// serve runs the bot until ctx is done, and then for a limited time, whatever hangs.
 func serve(ctx context.Context, file string, logTo io.Writer, level slog.Level) error {
+	return serveWith(ctx, file, logging{to: logTo, level: level})
+}
+
+// serveWith runs the bot until ctx is done, and then for a limited time, whatever hangs.
+func serveWith(ctx context.Context, file string, logging logging) error {
 	settings, err := config.Load(file)
 	if err != nil {
 		return err
@@ -64,7 +88,7 @@ func serve(ctx context.Context, file string, logTo io.Writer, level slog.Level) 
 		secrets = append(secrets, secret.Value())
 	}
 	leaks := leak.New(secrets...)
-	log := slog.New(slog.NewTextHandler(leaks.Writer(logTo), &slog.HandlerOptions{Level: level}))
+	log := logging.open(leaks)
 	stopped := make(chan error, 1)
 	go func() { stopped <- runServer(ctx, &pipeline.Pipeline{Settings: settings, Leaks: leaks, Log: log}) }()
 	select {
@@ -91,6 +115,13 @@ func runServer(ctx context.Context, p *pipeline.Pipeline) (err error) {
 		return err
 	}
 	defer p.Store.Close()
+	reader, err := store.Inspect(settings.Database)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	measures := metrics.New(reader)
+	p.OnStep = measures.CountStep
 	if settings.Role != config.Receive {
 		lock, err := lockfile.Take(filepath.Join(settings.DataDir, "work.lock"))
 		if err != nil {
@@ -103,7 +134,7 @@ func runServer(ctx context.Context, p *pipeline.Pipeline) (err error) {
 	}
 	forges := map[string]forge.Forge{}
 	for name, f := range settings.Forges {
-		if forges[name], err = newForge(f); err != nil {
+		if forges[name], err = newForgeThrough(f, measures.Transport(name)); err != nil {
 			return fmt.Errorf("forges.%s: %w", name, err)
 		}
 	}
@@ -111,7 +142,21 @@ func runServer(ctx context.Context, p *pipeline.Pipeline) (err error) {
 	if err != nil {
 		return err
 	}
-	return playRole(ctx, b)
+	admin := &web.Admin{
+		Store: reader, Token: settings.AdminToken.Value(), Metrics: measures.Handler(), Leaks: p.Leaks, Log: p.Log,
+		Healthy: p.Store.Ping, Ready: untilStopping(ctx, p.Store.Ready),
+	}
+	return playRole(ctx, b, admin.Handler())
+}
+
+// untilStopping has a check fail once the server is to stop.
+func untilStopping(serving context.Context, check web.Check) web.Check {
+	return func(ctx context.Context) error {
+		if serving.Err() != nil {
+			return errors.New("the server is stopping")
+		}
+		return check(ctx)
+	}
 }
 
 // equip sets up what only a server that works needs.
@@ -126,7 +171,7 @@ func equip(ctx context.Context, p *pipeline.Pipeline) (err error) {
 	return err
 }
 
-func playRole(ctx context.Context, b *bot.Bot) error {
+func playRole(ctx context.Context, b *bot.Bot, dashboard http.Handler) error {
 	settings := b.Settings
 	admin, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.AdminListen)
 	if err != nil {
@@ -144,19 +189,29 @@ func playRole(ctx context.Context, b *bot.Bot) error {
 		group.Go(func() error { return serveHTTP(ctx, hooks, b.Webhooks()) })
 	}
 	b.Log.Info("serving", details...)
-	group.Go(func() error { return serveHTTP(ctx, admin, web.Handler(b.Store.Ping)) })
-	if settings.Role != config.Receive {
-		group.Go(func() error { return b.Run(ctx) })
-	}
+	// The admin address outlasts the grace, so that nothing takes a server that is finishing its work for dead.
+	watching, stopWatching := context.WithCancel(context.WithoutCancel(ctx))
+	group.Go(func() error { return serveHTTP(watching, admin, dashboard) })
+	group.Go(func() error {
+		defer stopWatching()
+		if settings.Role == config.Receive {
+			<-ctx.Done()
+			return nil
+		}
+		return b.Run(ctx)
+	})
 	return group.Wait()
 }
 
-func newForge(f config.Forge) (forge.Forge, error) {
+func newForge(f config.Forge) (forge.Forge, error) { return newForgeThrough(f, http.DefaultTransport) }
+
+func newForgeThrough(f config.Forge, network http.RoundTripper) (forge.Forge, error) {
 	if f.Type == config.Gitea {
-		return gitea.New(f.URL, f.Token.Value(), f.WebhookSecret.Value()), nil
+		return gitea.New(f.URL, f.Token.Value(), f.WebhookSecret.Value()).Through(network), nil
 	}
 	options := github.Options{
 		URL: f.URL, Token: f.Token.Value(), UseGH: f.UseGH, WebhookSecret: f.WebhookSecret.Value(), WriteInterval: f.WriteInterval,
+		Network: network,
 	}
 	if f.App != nil {
 		options.AppID, options.PrivateKey = f.App.ID, []byte(f.App.PrivateKey.Value())

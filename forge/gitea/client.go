@@ -34,6 +34,12 @@ func New(url, token, webhookSecret string) *Forge {
 	return &Forge{url: url, token: token, webhookSecret: webhookSecret, http: &http.Client{Timeout: time.Minute, CheckRedirect: keepMethod}}
 }
 
+// Through has all requests go through the transport. It must come before the first.
+func (f *Forge) Through(transport http.RoundTripper) *Forge {
+	f.http.Transport = transport
+	return f
+}
+
 // keepMethod refuses the redirect that a renamed repository gives a write. It would be followed with a GET, and seem to succeed.
 func keepMethod(next *http.Request, earlier []*http.Request) error {
 	if next.Method != earlier[0].Method || len(earlier) >= 10 {

@@ -8,6 +8,7 @@
 package github
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -38,6 +39,8 @@ type Options struct {
 	WebhookSecret string
 	// WriteInterval is the pause between two writes. GitHub asks for a second.
 	WriteInterval time.Duration
+	// Network carries each request, and each repeat of one. The default is http.DefaultTransport.
+	Network http.RoundTripper
 }
 
 // Forge is one GitHub server.
@@ -55,7 +58,7 @@ type Forge struct {
 
 // New returns the server that the options name. It makes no request.
 func New(options Options) (*Forge, error) {
-	return newForge(options, http.DefaultTransport)
+	return newForge(options, cmp.Or(options.Network, http.DefaultTransport))
 }
 
 func newForge(options Options, network http.RoundTripper) (*Forge, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io"
 
 	"wavestack/internal/sandbox/meter"
 )
@@ -16,6 +17,8 @@ type Session struct {
 	Keep func(ctx context.Context, brief string) error
 	// Account is charged as the call goes on.
 	Account meter.Account
+	// Log is given all that the agent prints.
+	Log io.Writer
 	// Spent is what the call used, also if it failed.
 	Spent Result
 	// BriefTokens is about how large the step's own part of the brief was.
@@ -48,7 +51,7 @@ func Ask[Answer any](ctx context.Context, s *Session, brief Brief) (Answer, erro
 	result, err := s.Agent.Run(ctx, s.Box, Call{
 		Brief: text, Schema: schema.text, Stage: string(step.Stage), Role: string(brief.Casting.Role), Subject: step.Subject, Round: step.Round,
 		Issue: int64(brief.Issue.Number), SpecPath: brief.SpecPath, Writes: brief.Writes(), Model: brief.Casting.Model,
-		BudgetUSD: limits.CallUSD, Account: s.Account, Timeout: limits.AgentTimeout,
+		BudgetUSD: limits.CallUSD, Account: s.Account, Timeout: limits.AgentTimeout, Log: s.Log,
 	})
 	if s.Spent = result; err == nil {
 		err = cmp.Or(schema.check(result.Answer), json.Unmarshal(result.Answer, &answer))

@@ -38,6 +38,8 @@ type Call struct {
 	BudgetUSD float64
 	Account   meter.Account
 	Timeout   time.Duration
+	// Log, if it is set, is given all that the agent prints.
+	Log io.Writer
 }
 
 // Result is what a call came to. All but its answer is set even if it failed.
@@ -92,7 +94,8 @@ func (a *Agent) run(ctx context.Context, box Box, call Call) (Result, error) {
 
 	stdout, stderr := &sandbox.Capped{Limit: maxOutput}, &sandbox.Tail{Limit: 2 << 10}
 	command := a.command(call, spending)
-	command.Stdout, command.Stderr = io.MultiWriter(dog, stdout), io.MultiWriter(dog, stderr)
+	log := cmp.Or(call.Log, io.Discard)
+	command.Stdout, command.Stderr = io.MultiWriter(dog, log, stdout), io.MultiWriter(dog, log, stderr)
 	ran := box.Run(ctx, command)
 	stopped, used := context.Cause(ctx), spending.Close()
 

@@ -50,6 +50,8 @@ type Source struct {
 	// of the commit Trunk writes to it, so that must be a commit of the default branch, or empty.
 	Cache string
 	Trunk git.ID
+	// Log, if it is set, is given the repository's commands and all that they print.
+	Log io.Writer
 }
 
 // Checkout is a box that holds a clone.
@@ -160,8 +162,9 @@ func (c *Checkout) shell(ctx context.Context, cache sandbox.Cache, script string
 	defer cancel()
 	limited, stop := context.WithCancelCause(limited)
 	defer stop(nil)
-	output := &sandbox.Tail{Limit: maxRead}
-	watched := &sandbox.Watched{Writer: output, Limit: maxPrinted, Stop: stop}
+	output, log := &sandbox.Tail{Limit: maxRead}, cmp.Or(c.source.Log, io.Discard)
+	fmt.Fprintf(log, "\n[%s] $ %s\n", c.commit.Short(), script)
+	watched := &sandbox.Watched{Writer: io.MultiWriter(output, log), Limit: maxPrinted, Stop: stop}
 	// With -e, a failure on any line of a longer command counts.
 	args = append([]string{"sh", "-ec", script, "sh"}, args...)
 	err := c.Run(limited, sandbox.Command{Args: args, Stdout: watched, Stderr: watched, Network: true, Cache: cache})
@@ -171,6 +174,9 @@ func (c *Checkout) shell(ctx context.Context, cache sandbox.Cache, script string
 	}
 	return Ran{Output: output.String()}, err
 }
+
+// Hush keeps the checkout's later commands out of the log.
+func (c *Checkout) Hush() { c.source.Log = nil }
 
 // Refusals explains the hosts that the sandbox kept from the checkout's commands, whose own errors seldom do.
 func (c *Checkout) Refusals() string {

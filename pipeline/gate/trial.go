@@ -106,6 +106,7 @@ func (t *trials) execute(ctx context.Context, commit git.ID, script string) (ran
 	if ran.Ran, err = clone.Shell(ctx, script); err != nil || ran.cutShort() != "" {
 		return ran, err
 	}
+	clone.Hush()
 	found, err := clone.Shell(ctx, newReports, start)
 	ran.reports = found.Output
 	return ran, err

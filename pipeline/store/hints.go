@@ -25,30 +25,6 @@ func CommitSubject(id git.ID) Subject { return Subject("commit " + id) }
 // EverySweep is watched by the threads that are read at each sweep, changed or not.
 const EverySweep Subject = "sweep"
 
-// Deliver stores a webhook, and has the threads that it concerns read.
-func (s *Store) Deliver(ctx context.Context, repo run.RepoKey, hint forge.Hint, body []byte) error {
-	return s.transact(ctx, func(tx *sql.Tx) error {
-		var comment forge.Comment
-		if hint.NewComment != nil {
-			comment = *hint.NewComment
-		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO deliveries (repository, delivery, event, received_at, body, comment, comment_body)
-			VALUES ($1, $2, $3, `+now+`, $4, NULLIF(CAST($5 AS BIGINT), 0), $6)`,
-			repo, hint.Delivery, hint.Event, body, comment.ID, []byte(comment.Body))
-		switch {
-		case err != nil:
-			return err
-		case hint.Number != 0:
-			return s.hintIssue(ctx, tx, repo, hint.Number)
-		case hint.Branch != "":
-			return s.hintWatchers(ctx, tx, repo, BranchSubject(hint.Branch))
-		case hint.Commit != "":
-			return s.hintWatchers(ctx, tx, repo, CommitSubject(hint.Commit))
-		}
-		return nil
-	})
-}
-
 // FirstWritten returns a comment as its webhook gave it, if one did.
 func (s *Store) FirstWritten(ctx context.Context, repo run.RepoKey, id forge.CommentID) (body string, known bool, err error) {
 	var text []byte
@@ -73,10 +49,14 @@ func (s *Store) hintIssue(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n f
 	return s.hintWatchers(ctx, tx, repo, IssueSubject(n))
 }
 
-func (s *Store) hintWatchers(ctx context.Context, tx *sql.Tx, repo run.RepoKey, subject Subject) error {
+func watchers(ctx context.Context, tx *sql.Tx, repo run.RepoKey, subject Subject) ([]forge.Number, error) {
 	rows, err := tx.QueryContext(ctx, `SELECT number FROM watches WHERE repository = $1 AND subject = $2`, repo, subject)
-	watchers, err := collect(rows, err, func(rows *sql.Rows, n *forge.Number) error { return rows.Scan(n) })
-	for _, n := range watchers {
+	return collect(rows, err, func(rows *sql.Rows, n *forge.Number) error { return rows.Scan(n) })
+}
+
+func (s *Store) hintWatchers(ctx context.Context, tx *sql.Tx, repo run.RepoKey, subject Subject) error {
+	numbers, err := watchers(ctx, tx, repo, subject)
+	for _, n := range numbers {
 		if err == nil {
 			err = s.hint(ctx, tx, repo, n)
 		}

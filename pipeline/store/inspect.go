@@ -4,11 +4,13 @@ import (
 	"database/sql"
 	"fmt"
 	"os"
+	"time"
 
 	"wavestack/config"
 )
 
 // Inspect opens a database to read it, also while a server is using it.
+// It has connections of its own, so its reads hold up no write.
 func Inspect(database config.Database) (*Store, error) {
 	s := &Store{}
 	var err error
@@ -20,5 +22,7 @@ func Inspect(database config.Database) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the database: %w", err)
 	}
+	s.db.SetMaxOpenConns(2)
+	s.db.SetConnMaxIdleTime(time.Minute) // each of SQLite's keeps a cache
 	return s, nil
 }

@@ -59,9 +59,9 @@ func (s *Store) Save(ctx context.Context, l Lease, state *State, watched []Subje
 
 func saveRun(ctx context.Context, tx *sql.Tx, l Lease, r *run.Run) error {
 	ended := sql.NullInt64{Int64: r.Ended.UnixMilli(), Valid: !r.Live() && !r.Stopped()}
-	_, err := tx.ExecContext(ctx, `INSERT INTO runs (id, repository, number, ordinal, state, trunk_tip, ended_at) VALUES ($1, $2, $3, $4, $5, $6, $7)
-		ON CONFLICT (id) DO UPDATE SET state = excluded.state, trunk_tip = excluded.trunk_tip, ended_at = excluded.ended_at`,
-		r.ID, l.Repo, l.Number, r.Ordinal, asJSON(r), r.Stack.TrunkTip, ended)
+	_, err := tx.ExecContext(ctx, `INSERT INTO runs (id, repository, number, ordinal, state, trunk_tip, ended_at, phase, since) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+		ON CONFLICT (id) DO UPDATE SET state = excluded.state, trunk_tip = excluded.trunk_tip, ended_at = excluded.ended_at, phase = excluded.phase`,
+		r.ID, l.Repo, l.Number, r.Ordinal, asJSON(r), r.Stack.TrunkTip, ended, r.Phase, r.Since.UnixMilli())
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,8 @@ type Store struct {
 	// jobs only inserts. Work has a client of its own.
 	jobs *river.Client[*sql.Tx]
 	log  *slog.Logger
+
+	inbox inbox
 }
 
 // engine is all in which the databases differ.

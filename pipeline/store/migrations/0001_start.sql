@@ -29,13 +29,26 @@ CREATE TABLE deliveries (
     delivery     TEXT NOT NULL,
     event        TEXT NOT NULL,
     received_at  BIGINT NOT NULL,
-    body         BLOB NOT NULL,
+    -- The issue, branch or commit that it was about, if any, and why it was or was not acted on.
+    subject      TEXT NOT NULL,
+    verdict      TEXT NOT NULL,
     -- The comment that the event created, as it was first written.
     comment      BIGINT,
-    comment_body BLOB
+    comment_body BLOB,
+    body         BLOB NOT NULL
 );
 CREATE INDEX deliveries_by_age ON deliveries (received_at);
-CREATE INDEX deliveries_by_comment ON deliveries (repository, comment);
+CREATE INDEX deliveries_by_comment ON deliveries (repository, comment) WHERE comment IS NOT NULL;
+
+-- Anyone can send what is refused, so it is only counted.
+CREATE TABLE refusals (
+    forge     TEXT NOT NULL,
+    verdict   TEXT NOT NULL,
+    times     BIGINT NOT NULL,
+    last_at   BIGINT NOT NULL,
+    last_from TEXT NOT NULL,
+    PRIMARY KEY (forge, verdict)
+);
 
 CREATE TABLE threads (
     repository TEXT NOT NULL,
@@ -66,8 +79,12 @@ CREATE TABLE runs (
     trunk_tip  TEXT NOT NULL,
     -- Null while the run is live, or can be taken up again.
     ended_at   BIGINT,
+    -- These repeat the state, so that runs can be sorted and counted without reading it.
+    phase      TEXT NOT NULL,
+    since      BIGINT NOT NULL,
     UNIQUE (repository, number, ordinal)
 );
+CREATE INDEX runs_by_phase ON runs (phase, since, id);
 
 CREATE TABLE steps (
     id      INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -79,6 +96,18 @@ CREATE TABLE steps (
     outcome TEXT
 );
 CREATE UNIQUE INDEX steps_in_hand ON steps (run, key) WHERE status IN ('wanted', 'finished');
+CREATE INDEX steps_by_run ON steps (run);
+
+-- What a step's agent or commands printed, in pieces, with secrets taken out.
+CREATE TABLE logs (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    step       BIGINT NOT NULL REFERENCES steps,
+    -- When the try that printed it began.
+    started_at BIGINT NOT NULL,
+    piece      BLOB NOT NULL
+);
+CREATE INDEX logs_by_step ON logs (step, id);
+CREATE INDEX logs_by_age ON logs (started_at);
 
 CREATE TABLE briefs (
     id    INTEGER PRIMARY KEY AUTOINCREMENT,
