@@ -27,7 +27,7 @@ func TestTheDashboardFollowsARunLiveAndShowsAllTextAsText(t *testing.T) {
 	b := openBrowser(t)
 	s.usePostgres()
 	s.more += fmt.Sprintf("admin_token: {file: %q}\n", s.write("admin-token", adminToken))
-	worker := s.peer("role: work\nshutdown_grace: 1ms\n")
+	worker := s.peer("role: work\nshutdown_grace: 1s\n")
 	s.more += "role: receive\n"
 	s.addWebhook()
 	s.startBot()

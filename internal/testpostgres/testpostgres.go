@@ -26,6 +26,8 @@ import (
 type Server struct {
 	// Password is part of every URL.
 	Password string
+	// Durable has commits wait for the disk, from the next Restart on.
+	Durable bool
 
 	bwrap, programs, dir, port string
 	running                    *exec.Cmd
@@ -63,7 +65,7 @@ func (s *Server) command(program string, args ...string) *exec.Cmd {
 func (s *Server) Restart(tb testing.TB) {
 	tb.Helper()
 	var log bytes.Buffer
-	s.running = s.command("postgres", "-h", "127.0.0.1", "-p", s.port, "-k", "", "-c", "fsync=off", "-c", "max_connections=300")
+	s.running = s.command("postgres", "-h", "127.0.0.1", "-p", s.port, "-k", "", "-c", fmt.Sprint("fsync=", s.Durable), "-c", "max_connections=300")
 	s.running.Stderr = &log // all its processes share this pipe, so Wait waits for the last
 	check(tb, s.running.Start())
 	ctx, cancel := context.WithTimeout(tb.Context(), time.Minute)
