@@ -36,7 +36,13 @@ func openBrowser(tb testing.TB) *browser {
 	tb.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	tb.Cleanup(cancel)
-	return &browser{tb, ctx}
+	b := &browser{tb, ctx}
+	tb.Cleanup(func() {
+		if tb.Failed() {
+			tb.Log("The page:\n" + b.text("body"))
+		}
+	})
+	return b
 }
 
 func evaluate[T any](b *browser, script string) T {

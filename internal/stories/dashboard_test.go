@@ -54,10 +54,10 @@ func TestTheDashboardFollowsARunLiveAndShowsAllTextAsText(t *testing.T) {
 	s.on("task 002", runs("echo Give it a name. >>README.md"))
 	b.visit(home)
 	shows("#runs", "No run yet")
-	title := "Greet " + markup + " " + webhookSecret
+	title := "Greet `" + markup + "` " + webhookSecret // outside of code, the bot would drop what a forge does not show
 	s.issue = s.file(title, greetSpec+"- The README says how, `"+markup+"` "+strangersToken+"\n")
 	s.say("/build")
-	shows("#runs", "Needs a person Greet "+markup+" [redacted]")
+	shows("#runs", "Needs a person Greet `"+markup+"` [redacted]")
 	s.contains(b.text("#runs"), "waiting for approval", "/build approve runs the plan", "$0.50")
 	inspect("runs")
 
