@@ -52,6 +52,9 @@ type Source struct {
 	Trunk git.ID
 	// Log, if it is set, is given the repository's commands and all that they print.
 	Log io.Writer
+	// Spares, if there are any, are kept for AtOnce tasks.
+	Spares *Spares
+	AtOnce int
 }
 
 // Checkout is a box that holds a clone.
@@ -69,21 +72,36 @@ func (s Source) Open(ctx context.Context, commit git.ID) (*Checkout, error) {
 	if err != nil {
 		return nil, err
 	}
+	c := s.Spares.take(ctx, s, commit, bundle)
+	if c == nil {
+		if c, err = s.clone(ctx, commit, bundle); err != nil {
+			return nil, err
+		}
+	}
+	c.touched = false
+	return c, nil
+}
+
+func (s Source) clone(ctx context.Context, commit git.ID, bundle []byte) (*Checkout, error) {
 	box, err := s.Sandbox.NewBox()
 	if err != nil {
 		return nil, err
 	}
 	c := &Checkout{Box: box, source: s, commit: commit}
-	path, err := box.Give("base.bundle", bundle)
-	if err == nil {
-		err = c.git(ctx, nil, "clone", box.LentPath(s.Mirror.Objects()), path)
-	}
-	if err != nil {
+	if err := c.receive(ctx, "clone", bundle); err != nil {
 		box.Remove()
 		return nil, fmt.Errorf("check out %s: %w", commit.Short(), err)
 	}
-	c.touched = false
 	return c, nil
+}
+
+// receive runs an action that brings the checkout's commit into the box.
+func (c *Checkout) receive(ctx context.Context, action string, bundle []byte) error {
+	path, err := c.Give("base.bundle", bundle)
+	if err != nil {
+		return err
+	}
+	return c.git(ctx, nil, action, c.LentPath(c.source.Mirror.Objects()), path)
 }
 
 // Run runs a command in the clone.
