@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"wavestack/pipeline/flow"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
 )
@@ -24,9 +23,7 @@ type bar struct {
 	URL     string
 	Item    int
 	Outcome *run.Outcome
-	// Artifact names the one that the step produced, if any.
-	Artifact flow.Artifact
-	Took     time.Duration
+	Took    time.Duration
 	// Left and Width place the bar on the run's axis, in percent.
 	Left, Width float64
 }
@@ -41,9 +38,6 @@ func barOf(r *run.Run, step store.StepRecord, now time.Time) *bar {
 			b.Span = r.Trace[i]
 		} else if step.Dropped {
 			b.Verdict = run.Discarded
-		}
-		if stage := r.Flow.Stage(step.Stage); stage != nil && b.Verdict == run.Passed {
-			b.Artifact = stage.Produces
 		}
 		b.Took = step.Outcome.Duration
 	case step.Dropped:

@@ -24,6 +24,8 @@ type shelf struct {
 	Title  string
 	Urgent bool
 	Count  int
+	// Start is the page on which the shelf starts.
+	Start  int
 	Runs   []store.Listed
 	phases []run.Phase
 }
@@ -58,7 +60,7 @@ func (a *Admin) runs(r *http.Request) (runsPage, error) {
 			s.Runs, err = a.Store.RunsIn(r.Context(), s.phases, rest)
 		}
 		rest = store.Page{Skip: max(rest.Skip-s.Count, 0), Size: rest.Size - len(s.Runs)}
-		page.Total += s.Count
+		s.Start, page.Total = page.Total/pageSize+1, page.Total+s.Count
 	}
 	if page.Total > pager.Number*pageSize {
 		page.Pager.Next = pager.Number + 1

@@ -12,6 +12,7 @@ import (
 
 	"github.com/yuin/goldmark"
 
+	"wavestack/internal/markdown"
 	"wavestack/pipeline/report"
 )
 
@@ -48,11 +49,12 @@ func (a *Admin) parseTemplates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"redact": a.Leaks.Redact,
 		// This is for the report package's wording, in which others' text is inert. Goldmark also leaves out any HTML.
-		"wording": func(markdown string) (template.HTML, error) {
+		"wording": func(text string) (template.HTML, error) {
 			var html strings.Builder
-			err := converter.Convert([]byte(a.Leaks.Redact(markdown)), &html)
+			err := converter.Convert([]byte(a.Leaks.Redact(text)), &html)
 			return template.HTML(html.String()), err
 		},
+		"line":    markdown.Line,
 		"view":    report.ViewOf,
 		"gate":    report.GateLine,
 		"tone":    tone,

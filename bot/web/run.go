@@ -18,8 +18,6 @@ type runPage struct {
 	report.View
 	Repo     run.RepoKey
 	Timeline []*section
-	// Artifacts lists the steps that produced one.
-	Artifacts []*bar
 }
 
 func (a *Admin) run(r *http.Request) (runPage, error) {
@@ -28,14 +26,7 @@ func (a *Admin) run(r *http.Request) (runPage, error) {
 		return runPage{}, err
 	}
 	steps, err := a.Store.StepRecords(r.Context(), found.ID)
-	bars := barsOf(found.Run, steps, time.Now())
-	page := runPage{View: report.ViewOf(found.Run), Repo: found.Repo, Timeline: timeline(found.Run, bars)}
-	for _, b := range bars {
-		if b.Artifact != "" {
-			page.Artifacts = append(page.Artifacts, b)
-		}
-	}
-	return page, err
+	return runPage{report.ViewOf(found.Run), found.Repo, timeline(found.Run, barsOf(found.Run, steps, time.Now()))}, err
 }
 
 type stepPage struct {

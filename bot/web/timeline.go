@@ -25,7 +25,7 @@ type lane struct {
 
 // timeline sorts the steps, which come in the order in which they were wanted, under the plan's waves and tasks.
 func timeline(r *run.Run, bars []*bar) []*section {
-	planning, replaced, stack := &section{Title: "Planning"}, &section{Title: "Under an earlier plan"}, &section{Title: "The stack"}
+	planning, replaced, stack := &section{Title: "Planning"}, &section{Title: "Under an earlier plan"}, &section{Title: "The whole stack"}
 	var waves []*section
 	wave := func(number int) *section {
 		for len(waves) < max(number, 1) {

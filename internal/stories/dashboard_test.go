@@ -44,7 +44,7 @@ func TestTheDashboardFollowsARunLiveAndShowsAllTextAsText(t *testing.T) {
 		b.inspect(name)
 	}
 
-	s.on("plan", answers(`{"keep_passing": ["AC-2"], "tasks": [
+	s.on("plan", answers(`{"keep_passing": ["AC-2"], "approach": "Use <b class=mark>$1</b>.", "tasks": [
 		{"id": "001", "title": "greet by name", "criteria": ["AC-1"], "files": ["greet.sh", "tests/"]},
 		{"id": "002", "title": "document <b class=mark>it</b>", "criteria": ["AC-2"], "files": ["README.md"], "depends_on": ["001"]}]}`))
 	s.on("task 001", func(call) act {
@@ -64,6 +64,7 @@ func TestTheDashboardFollowsARunLiveAndShowsAllTextAsText(t *testing.T) {
 	b.follow(".run a")
 	runPage := evaluate[string](b, `location.pathname`)
 	s.contains(b.text("#timeline"), "Planning", "readiness passed", "Wave 2 002 document <b class=mark>it</b> to do")
+	s.contains(b.text("#documents"), "design of the spec", "Use <b class=mark>$1</b>.")
 	s.say("/build approve")
 	shows(".lane:has(.step.busy)", "001 greet by name running task running")
 	inspect("run-building")
@@ -94,7 +95,7 @@ func TestTheDashboardFollowsARunLiveAndShowsAllTextAsText(t *testing.T) {
 	equal(t, "the answer to an unsigned delivery", status, http.StatusUnauthorized)
 	b.visit(home + "/deliveries")
 	shows("#deliveries", "The signature does not match")
-	s.contains(b.text("#deliveries"), "It has the bot read #1, which has a run", "It is the bot's own doing")
+	s.contains(b.text("#deliveries"), "#1 was queued to be read, and has a run", "The bot's own doing")
 	inspect("deliveries")
 
 	status, _ = s.fetch(http.MethodGet, "http://"+s.admin+runPage)

@@ -1,9 +1,13 @@
 package report
 
 import (
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"wavestack/internal/git"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/run"
 )
 
@@ -23,6 +27,34 @@ func (v View) Explanation() string {
 	}
 	_, belowHeading, _ := strings.Cut(Call(v.Run, v.Parks), "\n")
 	return belowHeading
+}
+
+// Artifact is a text that a stage produced for later ones. Of names the work that it is about.
+type Artifact struct {
+	Name     flow.Artifact
+	Of, Text string
+}
+
+// Artifacts lists each as it is now.
+func (v View) Artifacts() []Artifact {
+	var all []Artifact
+	add := func(point flow.Point, subject string) {
+		texts := v.Course(point, subject).Artifacts
+		for _, name := range slices.Sorted(maps.Keys(texts)) {
+			if texts[name] != "" {
+				all = append(all, Artifact{name, where(point, subject), texts[name]})
+			}
+		}
+	}
+	add(flow.Planning, "")
+	for _, t := range v.Planned() {
+		add(flow.EachTask, string(t.ID))
+	}
+	for _, wave := range v.Waves {
+		add(flow.EachWave, strconv.Itoa(wave.Number))
+	}
+	add(flow.FinishedStack, "")
+	return all
 }
 
 // Proof is where a criterion stands. Commit is the one at which its evidence was seen.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -33,72 +34,67 @@ const (
 // Acted reports whether the delivery had anything read from the forge.
 func (v Verdict) Acted() bool { return v == IssueRead || v == RunsRead }
 
-func subjectOf(hint forge.Hint) Subject {
-	switch {
+func (a *arrival) topic() topic {
+	switch hint := a.hint; {
 	case hint.Number != 0:
-		return IssueSubject(hint.Number)
+		return topic{a.repo, IssueSubject(hint.Number)}
 	case hint.Branch != "":
-		return BranchSubject(hint.Branch)
+		return topic{a.repo, BranchSubject(hint.Branch)}
 	case hint.Commit != "":
-		return CommitSubject(hint.Commit)
+		return topic{a.repo, CommitSubject(hint.Commit)}
 	}
-	return ""
+	return topic{repo: a.repo}
 }
 
-// keepDeliveries stores a group, and hints once to each thread that any of it concerns.
-func (s *Store) keepDeliveries(ctx context.Context, tx *sql.Tx, group []*arrival) error {
-	var threads []run.ThreadKey
-	for _, a := range group {
-		concerned, verdict, err := a.weigh(ctx, tx)
-		if err == nil {
-			err = a.insert(ctx, tx, verdict)
-		}
-		if err != nil {
-			return err
-		}
-		for _, n := range concerned {
-			if thread := (run.ThreadKey{Repo: a.repo, Number: n}); !slices.Contains(threads, thread) {
-				threads = append(threads, thread)
-			}
-		}
-	}
-	for _, thread := range threads {
-		if err := s.hint(ctx, tx, thread.Repo, thread.Number); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// weigh finds the threads that a delivery concerns.
-func (a *arrival) weigh(ctx context.Context, tx *sql.Tx) ([]forge.Number, Verdict, error) {
-	subject := subjectOf(a.hint)
-	if a.unserved {
-		return nil, Unserved, nil
-	} else if subject == "" {
-		return nil, NoInterest, nil
-	}
-	switch numbers, err := watchers(ctx, tx, a.repo, subject); {
+func (a *arrival) verdict(watching []piece) Verdict {
+	switch {
+	case a.unserved:
+		return Unserved
+	case a.topic().subject == "":
+		return NoInterest
 	case a.hint.Number != 0:
-		return slices.Insert(numbers, 0, a.hint.Number), IssueRead, err
-	case len(numbers) > 0:
-		return numbers, RunsRead, err
-	default:
-		return nil, Unwatched, err
+		return IssueRead
+	case len(watching) > 0:
+		return RunsRead
 	}
+	return Unwatched
 }
 
-func (a *arrival) insert(ctx context.Context, tx *sql.Tx, verdict Verdict) error {
-	var comment forge.Comment
-	if a.hint.NewComment != nil {
-		comment = *a.hint.NewComment
+// keepDeliveries stores a group, and hints to each thread that any of it concerns.
+func (s *Store) keepDeliveries(ctx context.Context, tx *sql.Tx, group []*arrival) error {
+	var topics []topic
+	var threads []piece
+	for _, a := range group {
+		if about := a.topic(); !slices.Contains(topics, about) {
+			topics = append(topics, about)
+		}
+		if a.hint.Number != 0 {
+			threads = append(threads, piece{Repo: a.repo, Number: a.hint.Number})
+		}
 	}
-	_, err := tx.ExecContext(ctx, `INSERT INTO deliveries (repository, delivery, event, received_at, subject, verdict, comment, comment_body, body)
-		VALUES ($1, $2, $3, `+now+`, $4, $5, NULLIF(CAST($6 AS BIGINT), 0), $7, $8)`,
-		a.repo, a.hint.Delivery, a.hint.Event, subjectOf(a.hint), verdict, comment.ID, []byte(comment.Body), a.body)
-	if err == nil && a.hint.Act != nil {
-		_, err = tx.ExecContext(ctx, `INSERT INTO acts (repository, number, act) VALUES ($1, $2, $3)`, a.repo, a.hint.Number, asJSON(a.hint.Act))
+	watching, err := watchers(ctx, tx, topics)
+	if err != nil {
+		return err
 	}
+	if err := insertDeliveries(ctx, tx, group, watching); err != nil {
+		return err
+	}
+	if err := insertActs(ctx, tx, group); err != nil {
+		return err
+	}
+	for _, more := range watching {
+		threads = append(threads, more...)
+	}
+	return s.hintAll(ctx, tx, threads)
+}
+
+func insertDeliveries(ctx context.Context, tx *sql.Tx, group []*arrival, watching map[topic][]piece) error {
+	rows, args := values(group, `(?, ?, ?, `+now+`, ?, ?, NULLIF(CAST(? AS BIGINT), 0), ?, ?)`, func(a *arrival) []any {
+		about, comment := a.topic(), cmp.Or(a.hint.NewComment, &forge.Comment{})
+		return []any{a.repo, a.hint.Delivery, a.hint.Event, about.subject, a.verdict(watching[about]), comment.ID, []byte(comment.Body), a.body}
+	})
+	_, err := tx.ExecContext(ctx, `INSERT INTO deliveries
+		(repository, delivery, event, received_at, subject, verdict, comment, comment_body, body)`+rows, args...)
 	return err
 }
 

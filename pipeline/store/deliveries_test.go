@@ -42,7 +42,7 @@ func TestDeliveriesThatArriveTogetherShareATransactionAndAHint(t *testing.T) {
 	onBoth(t, func(t *testing.T, db config.Database) {
 		s := openAt(t, db)
 		var deliveries []func() error
-		for i := range maxGroup + 1 {
+		for i := range maxRows + 1 {
 			deliveries = append(deliveries, func() error {
 				return s.Deliver(t.Context(), repo, forge.Hint{Delivery: fmt.Sprint(i), Number: 1, Act: &forge.Act{}}, []byte("{}"))
 			})
@@ -51,7 +51,7 @@ func TestDeliveriesThatArriveTogetherShareATransactionAndAHint(t *testing.T) {
 			must(t, next(t, result))
 		}
 		acts, err := s.Acts(t.Context(), run.ThreadKey{Repo: repo, Number: 1})
-		if stored := count(t, s, "deliveries WHERE subject = '#1'"); err != nil || stored != maxGroup+1 || len(acts) != maxGroup+1 {
+		if stored := count(t, s, "deliveries WHERE subject = '#1'"); err != nil || stored != maxRows+1 || len(acts) != maxRows+1 {
 			t.Errorf("%d deliveries and %d acts are stored, %v", stored, len(acts), err)
 		}
 		if count(t, s, "threads WHERE hints = 2") != 1 {

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -49,26 +51,53 @@ func (s *Store) hintIssue(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n f
 	return s.hintWatchers(ctx, tx, repo, IssueSubject(n))
 }
 
-func watchers(ctx context.Context, tx *sql.Tx, repo run.RepoKey, subject Subject) ([]forge.Number, error) {
-	rows, err := tx.QueryContext(ctx, `SELECT number FROM watches WHERE repository = $1 AND subject = $2`, repo, subject)
-	return collect(rows, err, func(rows *sql.Rows, n *forge.Number) error { return rows.Scan(n) })
-}
-
 func (s *Store) hintWatchers(ctx context.Context, tx *sql.Tx, repo run.RepoKey, subject Subject) error {
-	numbers, err := watchers(ctx, tx, repo, subject)
-	for _, n := range numbers {
-		if err == nil {
-			err = s.hint(ctx, tx, repo, n)
-		}
-	}
-	return err
-}
-
-func (s *Store) hint(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n forge.Number) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO threads (repository, number, hints) VALUES ($1, $2, 1)
-		ON CONFLICT (repository, number) DO UPDATE SET hints = threads.hints + 1`, repo, n)
+	about := topic{repo, subject}
+	threads, err := watchers(ctx, tx, []topic{about})
 	if err != nil {
 		return err
 	}
-	return s.want(ctx, tx, piece{Repo: repo, Number: n}, 1)
+	return s.hintAll(ctx, tx, threads[about])
+}
+
+// topic names a subject among all repositories.
+type topic struct {
+	repo    run.RepoKey
+	subject Subject
+}
+
+// watchers finds the threads that watch each of up to maxRows topics.
+func watchers(ctx context.Context, tx *sql.Tx, topics []topic) (map[topic][]piece, error) {
+	threads := map[topic][]piece{}
+	asked, args := values(topics, `(?, ?)`, func(t topic) []any { return []any{t.repo, t.subject} })
+	rows, err := tx.QueryContext(ctx, `SELECT repository, subject, number
+		FROM (`+asked+`) AS asked CROSS JOIN watches WHERE repository = column1 AND subject = column2`, args...)
+	_, err = collect(rows, err, func(rows *sql.Rows, t *topic) error {
+		var n forge.Number
+		err := rows.Scan(&t.repo, &t.subject, &n)
+		threads[*t] = append(threads[*t], piece{Repo: t.repo, Number: n})
+		return err
+	})
+	return threads, err
+}
+
+func (s *Store) hint(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n forge.Number) error {
+	return s.hintAll(ctx, tx, []piece{{Repo: repo, Number: n}})
+}
+
+// hintAll has each of the threads read once, however often it is listed.
+func (s *Store) hintAll(ctx context.Context, tx *sql.Tx, threads []piece) error {
+	slices.SortFunc(threads, func(a, b piece) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Number, b.Number)) })
+	for some := range slices.Chunk(slices.Compact(threads), maxRows) {
+		rows, args := values(some, `(?, ?, 1)`, func(p piece) []any { return []any{p.Repo, p.Number} })
+		_, err := tx.ExecContext(ctx, `INSERT INTO threads (repository, number, hints)`+rows+`
+			ON CONFLICT (repository, number) DO UPDATE SET hints = threads.hints + 1`, args...)
+		if err == nil {
+			err = s.wantAll(ctx, tx, some, 1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -11,12 +11,8 @@ import (
 	"wavestack/pipeline/run"
 )
 
-const (
-	// maxGroup keeps the other transactions from waiting long for their turn.
-	maxGroup = 64
-	// groupTime is how long a group waits for a database that is down. No forge waits longer for its answer.
-	groupTime = 30 * time.Second
-)
+// groupTime is how long a group waits for a database that is down. No forge waits longer for its answer.
+const groupTime = 30 * time.Second
 
 // inbox commits deliveries in groups. One that finds the inbox idle is written at once,
 // and those that arrive meanwhile share the next transaction, and so its wait for the disk.
@@ -96,7 +92,7 @@ func (in *inbox) remove(a *arrival) {
 func (in *inbox) take() []*arrival {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	group := slices.Clone(in.waiting[:min(len(in.waiting), maxGroup)])
+	group := slices.Clone(in.waiting[:min(len(in.waiting), maxRows)])
 	in.waiting, in.busy = slices.Delete(in.waiting, 0, len(group)), len(group) > 0
 	return group
 }

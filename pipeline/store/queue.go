@@ -29,16 +29,27 @@ func wakeUpIn(queue string) *river.InsertOpts { return &river.InsertOpts{Queue: 
 
 // want asks for a piece of work to be done.
 func (s *Store) want(ctx context.Context, tx *sql.Tx, p piece, priority int) error {
-	var first bool
-	err := tx.QueryRowContext(ctx, `INSERT INTO leases (repository, number, step, priority, queued_at) VALUES ($1, $2, $3, $4, `+now+`)
+	return s.wantAll(ctx, tx, []piece{p}, priority)
+}
+
+// wantAll takes up to maxRows different pieces, of one queue.
+func (s *Store) wantAll(ctx context.Context, tx *sql.Tx, pieces []piece, priority int) error {
+	leases, args := values(pieces, `(?, ?, ?, ?, `+now+`)`, func(p piece) []any { return []any{p.Repo, p.Number, p.Step, priority} })
+	rows, err := tx.QueryContext(ctx, `INSERT INTO leases (repository, number, step, priority, queued_at)`+leases+`
 		ON CONFLICT (repository, number, step) DO UPDATE SET wanted = leases.wanted + 1,
 			queued_at = CASE WHEN leases.wanted > leases.done THEN leases.queued_at ELSE excluded.queued_at END
-		RETURNING wanted = done + 1`, p.Repo, p.Number, p.Step, priority).Scan(&first)
-	if err != nil || !first { // whoever comes for the earlier wish will see the counter
-		return err
+		RETURNING wanted = done + 1`, args...)
+	firsts, err := collect(rows, err, func(rows *sql.Rows, first *bool) error { return rows.Scan(first) })
+	var jobs []river.InsertManyParams
+	for _, first := range firsts {
+		if first { // whoever comes for an earlier wish will see the counter
+			jobs = append(jobs, river.InsertManyParams{Args: wakeUp{}, InsertOpts: wakeUpIn(pieces[0].queue())})
+		}
 	}
-	_, err = s.jobs.InsertTx(ctx, tx, wakeUp{}, wakeUpIn(p.queue()))
-	s.engine.announce(p.queue())
+	if len(jobs) > 0 {
+		_, err = s.jobs.InsertManyTx(ctx, tx, jobs)
+		s.engine.announce(pieces[0].queue())
+	}
 	return err
 }
 
