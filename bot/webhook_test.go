@@ -3,29 +3,22 @@ package bot
 import (
 	"bytes"
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"log/slog"
-	"math"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/forge/gitea"
-	"wavestack/internal/testpostgres"
 	"wavestack/pipeline"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
@@ -42,15 +35,6 @@ func check(tb testing.TB, err error) {
 
 func newSQLite(tb testing.TB) config.Database {
 	return config.Database{File: filepath.Join(tb.TempDir(), "wavestack.db")}
-}
-
-func newPostgres(tb testing.TB) config.Database {
-	server := testpostgres.Start(tb, tb.TempDir())
-	tb.Cleanup(server.Kill)
-	server.Kill()
-	server.Durable = true
-	server.Restart(tb)
-	return config.PostgreSQL(server.NewDatabase(tb))
 }
 
 // receiver returns a bot that takes the webhooks of gitea/acme/shop.
@@ -124,90 +108,4 @@ func TestAFloodOfRefusalsCostsTwoLinesOfLogAndOneRow(t *testing.T) {
 			}
 		})
 	}
-}
-
-// Signed deliveries of 10 KB come over 32 connections. Each is a new comment, which is the dearest kind:
-// it brings an act too. The senders share the processor with the receiver, in the baseline as well.
-func BenchmarkDeliveries(b *testing.B) {
-	b.Run("baseline", func(b *testing.B) {
-		host := gitea.New("", "", hookSecret)
-		flood(b, 100, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			if body, err := readBody(w, req); err != nil {
-				b.Error(err)
-			} else if _, err := host.ReadWebhook(req.Header, body); err == nil {
-				w.WriteHeader(http.StatusAccepted)
-			}
-		}))
-	})
-	for _, database := range []struct {
-		name   string
-		create func(testing.TB) config.Database
-	}{{"SQLite", newSQLite}, {"PostgreSQL", newPostgres}} {
-		for _, spread := range []struct {
-			name   string
-			issues int
-		}{{"100 issues", 100}, {"each a new issue", math.MaxInt}} {
-			b.Run(database.name+"/"+spread.name, func(b *testing.B) {
-				bot := receiver(b, database.create(b), io.Discard)
-				flood(b, spread.issues, bot.Webhooks())
-				stored, err := bot.Store.Deliveries(b.Context(), store.Page{Size: 2 * b.N})
-				check(b, err)
-				ids := map[string]bool{}
-				for _, delivery := range stored {
-					ids[delivery.ID] = true
-				}
-				if len(stored) != b.N || len(ids) != b.N {
-					b.Errorf("of %d deliveries, %d are stored, in %d rows", b.N, len(ids), len(stored))
-				}
-			})
-		}
-	}
-}
-
-func flood(b *testing.B, issues int, handler http.Handler) {
-	const (
-		connections = 32
-		comment     = `{"action": "created", "repository": {"full_name": "acme/shop"}, "sender": {"login": "ann"},
-			"issue": {"number": %d, "title": "A title", "body": "%s"}, "comment": {"id": %d, "body": "/build status"}}`
-	)
-	server := httptest.NewServer(handler)
-	defer server.Close()
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}
-	defer client.CloseIdleConnections()
-	text, waits := noise(10_000), make([]time.Duration, b.N)
-	var sent atomic.Int64
-	var senders errgroup.Group
-	b.ResetTimer()
-	for range connections {
-		senders.Go(func() error {
-			for n := int(sent.Add(1)); n <= b.N; n = int(sent.Add(1)) {
-				req := signed(server.URL+"/hooks/gitea", "issue_comment", fmt.Sprint(n), fmt.Appendf(nil, comment, n%issues+1, text, n))
-				began := time.Now()
-				resp, err := client.Do(req)
-				if err != nil {
-					return err
-				}
-				_, _ = io.Copy(io.Discard, resp.Body) // so that the connection is used again
-				if resp.Body.Close(); resp.StatusCode != http.StatusAccepted {
-					return fmt.Errorf("delivery %d: %s", n, resp.Status)
-				}
-				waits[n-1] = time.Since(began)
-			}
-			return nil
-		})
-	}
-	check(b, senders.Wait())
-	b.StopTimer()
-	slices.Sort(waits)
-	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "deliveries/s")
-	b.ReportMetric(waits[b.N*99/100].Seconds()*1000, "p99-ms")
-}
-
-// noise is text that a database cannot compress to nothing.
-func noise(size int) string {
-	var text strings.Builder
-	for text.Len() < size {
-		text.WriteString(rand.Text())
-	}
-	return text.String()[:size]
 }

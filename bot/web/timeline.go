@@ -41,7 +41,7 @@ func timeline(r *run.Run, bars []*bar) []*section {
 	}
 	current := planning
 	for _, b := range bars {
-		switch pointOf(r, b.Stage) {
+		switch pointOf(r, b.Span) {
 		case flow.Planning:
 			current = planning
 		case flow.EachTask:
@@ -63,14 +63,14 @@ func timeline(r *run.Run, bars []*bar) []*section {
 	return slices.DeleteFunc(all, func(s *section) bool { return len(s.Lanes)+len(s.Bars) == 0 })
 }
 
-// pointOf says where in a run a stage belongs, or nothing if it can be anywhere.
-func pointOf(r *run.Run, name flow.Name) flow.Point {
-	switch stage := r.Flow.Stage(name); {
+// pointOf says where in a run a step belongs, or nothing if it can be anywhere.
+func pointOf(r *run.Run, step run.Span) flow.Point {
+	switch name, stage := step.Stage, r.Flow.Stage(step.Stage); {
 	case stage != nil:
 		return stage.Point
 	case name == flow.Split, name == flow.TrunkGate:
 		return flow.Planning
-	case name == flow.Fix, name == flow.Resolve, name == flow.FinalGate:
+	case name == flow.Fix, name == flow.Resolve, name == flow.FinalGate, name == flow.Proofs && step.Subject == r.ExamOf(&r.Verifying.Course).Subject:
 		return flow.FinishedStack
 	}
 	return ""

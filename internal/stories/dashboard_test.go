@@ -1,10 +1,14 @@
 package stories
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -87,6 +91,7 @@ func TestTheDashboardFollowsARunLiveAndShowsAllTextAsText(t *testing.T) {
 	shows("#summary", "in review")
 	s.contains(b.text("#stack"), "-L1", "-L2", "The repository's checks passed", "open")
 	s.contains(b.text("#criteria"), "sh tests/name_test.sh fails without the change, and passes at", "proved", markup, "still passes")
+	s.contains(b.text("#timeline"), "in #4 task passed", "The wave as a whole gate passed", "The whole stack proofs passed")
 	inspect("run")
 	b.visit(evaluate[string](b, `[...document.querySelectorAll(".step")].find(step => step.textContent.trim().startsWith("gate")).href`))
 	s.contains(b.text("#log"), "$ make test", "for t in tests/*_test.sh")
@@ -104,4 +109,37 @@ func TestTheDashboardFollowsARunLiveAndShowsAllTextAsText(t *testing.T) {
 	s.contains(measures, `wavestack_runs{phase="in review"} 1`, `wavestack_steps_total{stage="task",verdict="passed"} 2`,
 		`wavestack_queue_jobs{queue="steps",state="waiting"} 0`, "wavestack_spend_dollars_total{", `wavestack_forge_requests_total{code="201"`)
 	s.contains(worker.log(), "run="+strings.TrimPrefix(runPage, "/runs/"))
+}
+
+func TestAStoppingServerIsHealthyAndNotReadyAndCanLogJSON(t *testing.T) {
+	s := begin(t, gitea, nil)
+	s.more = "shutdown_grace: 2m\n"
+	s.addWebhook()
+	log := must(os.Create(filepath.Join(s.dir, "bot.log")))(t)
+	defer log.Close()
+	s.bot = s.serve()
+	s.bot.Args, s.bot.Stderr = append(s.bot.Args, "--log-format", "json", "--verbose"), log
+	check(t, s.bot.Start())
+	statusOf := func(path string) int { status, _ := s.fetch(http.MethodGet, "http://"+s.admin+path); return status }
+	s.waitUntil("the bot answers", func() bool { return answersAt("http://" + s.admin + "/readyz") })
+	release := s.hold("readiness")
+	defer release()
+	s.trigger()
+	s.waitForAgent("readiness", 1)
+	equal(t, "ready", statusOf("/readyz"), http.StatusOK)
+
+	check(t, s.bot.Process.Signal(syscall.SIGTERM))
+	s.waitForLog(`"msg":"stopping"`)
+	equal(t, "ready while stopping", statusOf("/readyz"), http.StatusServiceUnavailable)
+	equal(t, "healthy while stopping", statusOf("/healthz"), http.StatusOK)
+	var runID, deliveryID string
+	for line := range strings.Lines(s.log()) {
+		var record struct{ Run, Delivery string }
+		check(t, json.Unmarshal([]byte(line), &record))
+		runID, deliveryID = max(runID, record.Run), max(deliveryID, record.Delivery)
+	}
+	_, page := s.fetch(http.MethodGet, "http://"+s.admin+"/runs/"+runID+"/steps/1")
+	s.contains(page, "readiness", "running", "Brief 1")
+	_, page = s.fetch(http.MethodGet, "http://"+s.admin+"/deliveries")
+	s.contains(page, " · "+deliveryID+"<")
 }
