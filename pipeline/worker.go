@@ -68,7 +68,7 @@ func (w *worker) do(ctx context.Context) error {
 	}
 	w.source = checkout.Source{
 		Sandbox: w.Sandbox, Mirror: w.mirror, Git: repo, Published: w.run.Stack.TrunkTip, Timeout: w.run.Settings.Limits.CommandTimeout,
-		Cache: filepath.Join(w.dir, "downloads"), Trunk: w.run.Stack.TrunkTip, Log: w.log,
+		Cache: filepath.Join(w.dir, "downloads"), Trunk: w.run.Stack.TrunkTip, Log: w.log.Command,
 		Spares: w.Spares, AtOnce: w.run.Settings.Limits.ParallelTasks,
 	}
 	return handlerOf(w.run, w.step).do(w, ctx)

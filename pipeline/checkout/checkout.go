@@ -50,8 +50,8 @@ type Source struct {
 	// of the commit Trunk writes to it, so that must be a commit of the default branch, or empty.
 	Cache string
 	Trunk git.ID
-	// Log, if it is set, is given the repository's commands and all that they print.
-	Log io.Writer
+	// Log, if it is set, gives the writer for all that one of the repository's commands prints.
+	Log func(title string) io.Writer
 	// Spares, if there are any, are kept for AtOnce tasks.
 	Spares *Spares
 	AtOnce int
@@ -180,8 +180,10 @@ func (c *Checkout) shell(ctx context.Context, cache sandbox.Cache, script string
 	defer cancel()
 	limited, stop := context.WithCancelCause(limited)
 	defer stop(nil)
-	output, log := &sandbox.Tail{Limit: maxRead}, cmp.Or(c.source.Log, io.Discard)
-	fmt.Fprintf(log, "\n[%s] $ %s\n", c.commit.Short(), script)
+	output, log := &sandbox.Tail{Limit: maxRead}, io.Discard
+	if c.source.Log != nil {
+		log = c.source.Log(fmt.Sprintf("[%s] $ %s", c.commit.Short(), script))
+	}
 	watched := &sandbox.Watched{Writer: io.MultiWriter(output, log), Limit: maxPrinted, Stop: stop}
 	// With -e, a failure on any line of a longer command counts.
 	args = append([]string{"sh", "-ec", script, "sh"}, args...)

@@ -6,6 +6,7 @@ package steplog
 
 import (
 	"bytes"
+	"io"
 	"regexp"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ type Log struct {
 
 	mu      sync.Mutex
 	pending []byte
+	speaker *command
 	// cut is set if pending has lost its start.
 	cut bool
 }
@@ -40,9 +42,34 @@ func Open(leaks *leak.Scanner, keep func(piece string)) *Log {
 	return l
 }
 
+// Command returns the writer for one command's output. Commands may run side by side, so the title is repeated when another has spoken.
+func (l *Log) Command(title string) io.Writer {
+	c := &command{l, title}
+	_, _ = c.Write(nil) // the title shows even if nothing follows
+	return c
+}
+
+type command struct {
+	*Log
+	title string
+}
+
+func (c *command) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.speaker != c {
+		c.speaker, c.pending = c, append(c.pending, "\n"+c.title+"\n"...)
+	}
+	return c.add(p)
+}
+
 func (l *Log) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	return l.add(p)
+}
+
+func (l *Log) add(p []byte) (int, error) {
 	if l.pending = append(l.pending, p...); len(l.pending) > maxPiece {
 		l.pending, l.cut = append(l.pending[:0], l.pending[len(l.pending)-maxPiece/2:]...), true
 	}

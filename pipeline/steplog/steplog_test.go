@@ -64,3 +64,15 @@ func TestOfAFloodTheEndIsKeptAndNoHalfOfASecret(t *testing.T) {
 		}
 	}
 }
+
+func TestOutputStandsBelowItsOwnCommand(t *testing.T) {
+	var kept string
+	log := Open(leak.New(), func(piece string) { kept += piece })
+	a, b := log.Command("$ a"), log.Command("$ b")
+	fmt.Fprintln(b, "b1")
+	fmt.Fprintln(a, "a1")
+	fmt.Fprintln(a, "a2")
+	if log.Close(); kept != "\n$ a\n\n$ b\nb1\n\n$ a\na1\na2\n" {
+		t.Errorf("got %q", kept)
+	}
+}
