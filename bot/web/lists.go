@@ -26,7 +26,7 @@ type shelf struct {
 	Count  int
 	// Start is the page on which the shelf starts.
 	Start  int
-	Runs   []store.Listed
+	Runs   []store.ListedRun
 	phases []run.Phase
 }
 

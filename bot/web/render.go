@@ -54,14 +54,14 @@ func (a *Admin) parseTemplates() *template.Template {
 			err := converter.Convert([]byte(a.Leaks.Redact(text)), &html)
 			return template.HTML(html.String()), err
 		},
-		"line":    markdown.Line,
-		"view":    report.ViewOf,
-		"gate":    report.GateLine,
-		"tone":    tone,
-		"brief":   briefly,
-		"ago":     func(t time.Time) string { return briefly(time.Since(t).Truncate(time.Second)) },
-		"dollars": func(usd float64) string { return fmt.Sprintf("$%.2f", usd) },
-		"plus":    func(a, b int) int { return a + b },
+		"line":     markdown.Line,
+		"headline": report.Headline,
+		"gate":     report.GateLine,
+		"tone":     tone,
+		"brief":    briefly,
+		"ago":      func(t time.Time) string { return briefly(time.Since(t).Truncate(time.Second)) },
+		"dollars":  func(usd float64) string { return fmt.Sprintf("$%.2f", usd) },
+		"plus":     func(a, b int) int { return a + b },
 	}).ParseFS(files, "templates/*.html"))
 }
 

@@ -16,21 +16,21 @@ import (
 
 type runPage struct {
 	report.View
-	Repo     run.RepoKey
+	Thread   run.ThreadKey
 	Timeline []*section
 }
 
 func (a *Admin) run(r *http.Request) (runPage, error) {
-	found, err := a.Store.ListedRun(r.Context(), run.ID(r.PathValue("run")))
+	found, err := a.Store.RunByID(r.Context(), run.ID(r.PathValue("run")))
 	if err != nil {
 		return runPage{}, err
 	}
-	steps, err := a.Store.StepRecords(r.Context(), found.ID)
-	return runPage{report.ViewOf(found.Run), found.Repo, timeline(found.Run, barsOf(found.Run, steps, time.Now()))}, err
+	steps, err := a.Store.StepRecords(r.Context(), found.Run.ID)
+	return runPage{report.ViewOf(found.Run), found.Thread, timeline(found.Run, barsOf(found.Run, steps, time.Now()))}, err
 }
 
 type stepPage struct {
-	Run    store.Listed
+	store.ListedRun
 	Step   *bar
 	Briefs []string
 	Log    store.LogPart
@@ -41,10 +41,10 @@ func (a *Admin) step(r *http.Request) (page stepPage, err error) {
 	if err != nil {
 		return page, err
 	}
-	if page.Run, err = a.Store.ListedRun(r.Context(), run.ID(r.PathValue("run"))); err != nil {
+	if page.ListedRun, err = a.Store.RunByID(r.Context(), run.ID(r.PathValue("run"))); err != nil {
 		return page, err
 	}
-	page.Step = barOf(page.Run.Run, step, time.Now())
+	page.Step = barOf(page.Run, step, time.Now())
 	if page.Briefs, err = a.Store.StepBriefs(r.Context(), step.ID); err != nil || r.URL.Query().Has("refresh") {
 		return page, err // the script follows the log by itself
 	}

@@ -17,13 +17,10 @@ type View struct{ view }
 // ViewOf returns the view of a run.
 func ViewOf(r *run.Run) View { return View{view{Run: r}} }
 
-// Headline says in Markdown where the run stands, and the way on.
-func (v View) Headline() string { return render("headline", v.view) }
-
 // Explanation is the Headline with all that a person needs in order to act: a park's details, or the spec's gaps.
 func (v View) Explanation() string {
 	if !v.Live() || (len(v.Parks) == 0 && v.Phase != run.Refused) {
-		return v.Headline()
+		return Headline(v.Run)
 	}
 	_, belowHeading, _ := strings.Cut(Call(v.Run, v.Parks), "\n")
 	return belowHeading

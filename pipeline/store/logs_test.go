@@ -57,7 +57,7 @@ func TestAnInspectorAndTheBotDoNotWaitForEachOther(t *testing.T) {
 		must(t, unread.Err())
 
 		must(t, v.transact(ctx, func(*sql.Tx) error {
-			if runs, err := reader.RunsIn(ctx, []run.Phase{run.Parked, run.Building}, Page{Size: 9}); err != nil || len(runs) != 1 || runs[0].CostUSD != 1.5 {
+			if runs, err := reader.RunsIn(ctx, []run.Phase{run.Parked, run.Building}, Page{Size: 9}); err != nil || len(runs) != 1 || runs[0].Run.CostUSD != 1.5 {
 				t.Errorf("got the runs %+v, %v", runs, err)
 			}
 			if queues, err := reader.Backlogs(ctx); err != nil || queues[1] != (Backlog{Queue: stepQueue, Running: 1}) {

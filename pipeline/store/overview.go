@@ -13,25 +13,20 @@ import (
 // Page is a part of a long list.
 type Page struct{ Skip, Size int }
 
-// Listed is a run with its repository. Its cost includes the calls that are under way.
-type Listed struct {
-	*run.Run
-	Repo run.RepoKey
-}
+const selectListed = `SELECT repository, number, state, (SELECT coalesce(sum(usd), 0) FROM spend WHERE run = runs.id) FROM runs `
 
-const selectListed = `SELECT repository, state, (SELECT coalesce(sum(usd), 0) FROM spend WHERE run = runs.id) FROM runs `
-
-func scanListed(rows *sql.Rows, l *Listed) error {
+// scanListed adds to a run's cost that of the calls which are under way.
+func scanListed(rows *sql.Rows, l *ListedRun) error {
 	var cost float64
-	if err := rows.Scan(&l.Repo, asJSON(&l.Run), &cost); err != nil {
+	if err := rows.Scan(&l.Thread.Repo, &l.Thread.Number, asJSON(&l.Run), &cost); err != nil {
 		return err
 	}
-	l.CostUSD = max(l.CostUSD, cost)
+	l.Run.CostUSD = max(l.Run.CostUSD, cost)
 	return nil
 }
 
 // RunsIn lists a page of the runs that are in one of the phases, the newest first.
-func (s *Store) RunsIn(ctx context.Context, phases []run.Phase, page Page) ([]Listed, error) {
+func (s *Store) RunsIn(ctx context.Context, phases []run.Phase, page Page) ([]ListedRun, error) {
 	args, marks := []any{page.Size, page.Skip}, []string{}
 	for _, phase := range phases {
 		args = append(args, phase)
@@ -43,8 +38,8 @@ func (s *Store) RunsIn(ctx context.Context, phases []run.Phase, page Page) ([]Li
 	return collect(rows, err, scanListed)
 }
 
-// ListedRun returns one run, or sql.ErrNoRows.
-func (s *Store) ListedRun(ctx context.Context, id run.ID) (Listed, error) {
+// RunByID returns one run, or sql.ErrNoRows.
+func (s *Store) RunByID(ctx context.Context, id run.ID) (ListedRun, error) {
 	rows, err := s.db.QueryContext(ctx, selectListed+`WHERE id = $1`, id)
 	return only(collect(rows, err, scanListed))
 }
