@@ -2,6 +2,7 @@ package gitea
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -38,6 +39,9 @@ func (r *repo) CreateComment(ctx context.Context, n forge.Number, body string) (
 
 func (r *repo) EditComment(ctx context.Context, id forge.CommentID, body string) error {
 	_, resp, err := r.api(ctx).EditIssueComment(r.owner, r.name, int64(id), sdk.EditIssueCommentOption{Body: body})
+	if statusOf(resp) == http.StatusNoContent { // the id is that of an event, which is no comment
+		return fmt.Errorf("edit a comment: %w", forge.ErrNotFound)
+	}
 	return explain("edit a comment", resp, err)
 }
 

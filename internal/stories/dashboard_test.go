@@ -20,7 +20,8 @@ const (
 
 func (s *story) fetch(method, url string) (status int, body string) {
 	s.Helper()
-	resp := must(http.DefaultClient.Do(must(http.NewRequestWithContext(s.Context(), method, url, nil))(s)))(s)
+	resp, err := http.DefaultClient.Do(must(http.NewRequestWithContext(s.Context(), method, url, nil))(s))
+	check(s, err)
 	defer resp.Body.Close()
 	return resp.StatusCode, string(must(io.ReadAll(resp.Body))(s))
 }
