@@ -50,6 +50,8 @@ type Source struct {
 	// of the commit Trunk writes to it, so that must be a commit of the default branch, or empty.
 	Cache string
 	Trunk git.ID
+	// Log, if it is set, gives the writer for all that one of the repository's commands prints.
+	Log func(title string) io.Writer
 	// Spares, if there are any, are kept for AtOnce tasks.
 	Spares *Spares
 	AtOnce int
@@ -185,8 +187,11 @@ func (c *Checkout) shell(ctx context.Context, cache sandbox.Cache, script string
 	defer cancel()
 	limited, stop := context.WithCancelCause(limited)
 	defer stop(nil)
-	output := &sandbox.Tail{Limit: maxRead}
-	watched := &sandbox.Watched{Writer: output, Limit: maxPrinted, Stop: stop}
+	output, log := &sandbox.Tail{Limit: maxRead}, io.Discard
+	if c.source.Log != nil {
+		log = c.source.Log(fmt.Sprintf("[%s] $ %s", c.commit.Short(), script))
+	}
+	watched := &sandbox.Watched{Writer: io.MultiWriter(output, log), Limit: maxPrinted, Stop: stop}
 	// With -e, a failure on any line of a longer command counts.
 	args = append([]string{"sh", "-ec", script, "sh"}, args...)
 	err := c.Run(limited, sandbox.Command{Args: args, Stdout: watched, Stderr: watched, Network: true, Cache: cache})
@@ -196,6 +201,9 @@ func (c *Checkout) shell(ctx context.Context, cache sandbox.Cache, script string
 	}
 	return Ran{Output: output.String()}, err
 }
+
+// Hush keeps the checkout's later commands out of the log.
+func (c *Checkout) Hush() { c.source.Log = nil }
 
 // Refusals explains the hosts that the sandbox kept from the checkout's commands, whose own errors seldom do.
 func (c *Checkout) Refusals() string {

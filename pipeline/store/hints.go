@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -24,30 +26,6 @@ func CommitSubject(id git.ID) Subject { return Subject("commit " + id) }
 
 // EverySweep is watched by the threads that are read at each sweep, changed or not.
 const EverySweep Subject = "sweep"
-
-// Deliver stores a webhook, and has the threads that it concerns read.
-func (s *Store) Deliver(ctx context.Context, repo run.RepoKey, hint forge.Hint, body []byte) error {
-	return s.transact(ctx, func(tx *sql.Tx) error {
-		var comment forge.Comment
-		if hint.NewComment != nil {
-			comment = *hint.NewComment
-		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO deliveries (repository, delivery, event, received_at, body, comment, comment_body)
-			VALUES ($1, $2, $3, `+now+`, $4, NULLIF(CAST($5 AS BIGINT), 0), $6)`,
-			repo, hint.Delivery, hint.Event, body, comment.ID, []byte(comment.Body))
-		switch {
-		case err != nil:
-			return err
-		case hint.Number != 0:
-			return s.hintIssue(ctx, tx, repo, hint.Number)
-		case hint.Branch != "":
-			return s.hintWatchers(ctx, tx, repo, BranchSubject(hint.Branch))
-		case hint.Commit != "":
-			return s.hintWatchers(ctx, tx, repo, CommitSubject(hint.Commit))
-		}
-		return nil
-	})
-}
 
 // FirstWritten returns a comment as its webhook gave it, if one did.
 func (s *Store) FirstWritten(ctx context.Context, repo run.RepoKey, id forge.CommentID) (body string, known bool, err error) {
@@ -74,21 +52,52 @@ func (s *Store) hintIssue(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n f
 }
 
 func (s *Store) hintWatchers(ctx context.Context, tx *sql.Tx, repo run.RepoKey, subject Subject) error {
-	rows, err := tx.QueryContext(ctx, `SELECT number FROM watches WHERE repository = $1 AND subject = $2`, repo, subject)
-	watchers, err := collect(rows, err, func(rows *sql.Rows, n *forge.Number) error { return rows.Scan(n) })
-	for _, n := range watchers {
-		if err == nil {
-			err = s.hint(ctx, tx, repo, n)
-		}
-	}
-	return err
-}
-
-func (s *Store) hint(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n forge.Number) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO threads (repository, number, hints) VALUES ($1, $2, 1)
-		ON CONFLICT (repository, number) DO UPDATE SET hints = threads.hints + 1`, repo, n)
+	about := topic{repo, subject}
+	threads, err := watchers(ctx, tx, []topic{about})
 	if err != nil {
 		return err
 	}
-	return s.want(ctx, tx, piece{Repo: repo, Number: n}, 1)
+	return s.hintAll(ctx, tx, threads[about])
+}
+
+// topic names a subject among all repositories.
+type topic struct {
+	repo    run.RepoKey
+	subject Subject
+}
+
+// watchers finds the threads that watch each of up to maxRows topics.
+func watchers(ctx context.Context, tx *sql.Tx, topics []topic) (map[topic][]piece, error) {
+	threads := map[topic][]piece{}
+	asked, args := values(topics, `(?, ?)`, func(t topic) []any { return []any{t.repo, t.subject} })
+	rows, err := tx.QueryContext(ctx, `SELECT repository, subject, number
+		FROM (`+asked+`) AS asked CROSS JOIN watches WHERE repository = column1 AND subject = column2`, args...)
+	_, err = collect(rows, err, func(rows *sql.Rows, t *topic) error {
+		var n forge.Number
+		err := rows.Scan(&t.repo, &t.subject, &n)
+		threads[*t] = append(threads[*t], piece{Repo: t.repo, Number: n})
+		return err
+	})
+	return threads, err
+}
+
+func (s *Store) hint(ctx context.Context, tx *sql.Tx, repo run.RepoKey, n forge.Number) error {
+	return s.hintAll(ctx, tx, []piece{{Repo: repo, Number: n}})
+}
+
+// hintAll has each of the threads read once, however often it is listed.
+func (s *Store) hintAll(ctx context.Context, tx *sql.Tx, threads []piece) error {
+	slices.SortFunc(threads, func(a, b piece) int { return cmp.Or(cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Number, b.Number)) })
+	for some := range slices.Chunk(slices.Compact(threads), maxRows) {
+		rows, args := values(some, `(?, ?, 1)`, func(p piece) []any { return []any{p.Repo, p.Number} })
+		_, err := tx.ExecContext(ctx, `INSERT INTO threads (repository, number, hints)`+rows+`
+			ON CONFLICT (repository, number) DO UPDATE SET hints = threads.hints + 1`, args...)
+		if err == nil {
+			err = s.wantAll(ctx, tx, some, 1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
