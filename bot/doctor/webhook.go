@@ -15,7 +15,7 @@ import (
 	"wavestack/forge/gitea"
 )
 
-// checkWebhook has the forge send a real delivery, and takes it in the server's place.
+// checkWebhook has the forge send a real delivery. It takes that in the server's place, unless the server runs.
 func (r *repository) checkWebhook(ctx context.Context, f *fetched) {
 	c := r.check("webhook")
 	switch {
@@ -28,9 +28,13 @@ func (r *repository) checkWebhook(ctx context.Context, f *fetched) {
 	}
 	arrivals := make(chan error, 16)
 	stop, err := r.listen(ctx, arrivals)
+	receiver := r.settings.Listen
 	if err != nil && r.serverRuns(ctx) {
-		c.warn("the running server holds "+r.settings.Listen, "Stop it, and run this again.")
-		return
+		receiver = "the running server"
+		if stop, err = r.watchServer(ctx, arrivals); err != nil {
+			c.fail(err, "Run the doctor of the server's own version.")
+			return
+		}
 	} else if err != nil {
 		c.fail(err, "Set another address in listen, and in the webhook.")
 		return
@@ -42,9 +46,9 @@ func (r *repository) checkWebhook(ctx context.Context, f *fetched) {
 	}
 	switch err := r.await(ctx, arrivals); {
 	case err == nil:
-		c.pass("a signed delivery arrived at " + r.settings.Listen)
+		c.pass("a signed delivery arrived at " + receiver)
 	case errors.Is(err, errSilence):
-		c.fail(fmt.Errorf("%w at %s within %s", err, r.settings.Listen, r.Wait), r.silenceFix())
+		c.fail(fmt.Errorf("%w at %s within %s", err, receiver, r.Wait), r.silenceFix())
 	default:
 		c.fail(fmt.Errorf("a delivery arrived, but %w", err), "Correct the webhook at "+r.hooksPage()+".")
 	}
@@ -111,17 +115,6 @@ func (r *repository) listen(ctx context.Context, arrivals chan<- error) (stop fu
 	})}
 	go func() { _ = server.Serve(listener) }() // it ends only through stop
 	return func() { _, _ = server.Shutdown(ctx), listener.Close() }, nil
-}
-
-func (d *doctor) serverRuns(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+d.settings.AdminListen+"/healthz", nil)
-	if err != nil {
-		return false
-	}
-	resp, err := new(http.Transport).RoundTrip(req) // with no proxy
-	return err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK
 }
 
 func (r *repository) hooksPage() string {

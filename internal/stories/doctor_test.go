@@ -47,6 +47,16 @@ func TestDoctorFindsTheWebhookEachTimeOnEitherForge(t *testing.T) {
 	}
 }
 
+func TestDoctorSeesWhatARunningServerGetsAndRefuses(t *testing.T) {
+	s := begin(t, gitea, nil)
+	s.startBot()
+	s.contains(s.diagnose(2, "--quick", "--wait", "1s")["webhook"], "failed: no delivery arrived at the running server")
+	check(t, s.place.(giteaPlace).repo.AddWebhook(t.Context(), "http://"+s.hooks+"/hooks/"+s.forgeName(), "another"))
+	s.contains(s.diagnose(2, "--quick", "--wait", "5s")["webhook"], "signature does not match")
+	s.addWebhook()
+	s.contains(s.diagnose(0, "--quick")["webhook"], "ok: a signed delivery arrived at the running server")
+}
+
 func TestDoctorTriesPostgreSQLWithAndWithoutTablesAndDown(t *testing.T) {
 	s := begin(t, gitea, nil)
 	postgres := s.usePostgres()

@@ -92,7 +92,7 @@ func TestInitDoctorAndServeLeadFromAnEmptyFolderToAStack(t *testing.T) {
 	check(t, s.bot.Start())
 	s.waitUntil("the bot answers", func() bool { return answersAt("http://" + s.admin + "/healthz") })
 	s.trigger()
-	s.contains(s.diagnose(0, "--quick")["webhook"], "the running server") // and the run is not disturbed
+	s.contains(s.diagnose(0, "--quick")["webhook"], "ok: a signed delivery arrived at the running server") // and the run is not disturbed
 	s.waitForLabel("review")
 	pulls := s.pulls()
 	equal(t, "layers", len(pulls), 2)
