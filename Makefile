@@ -3,7 +3,7 @@
 
 .PHONY: build dist demo test test-live chaos race lint bench
 
-TEST_TOOLS = gitea bwrap postgres claude codex gemini opencode rg gh github-description
+TEST_TOOLS = gitea bwrap postgres claude codex gemini opencode rg gh github-description chromium
 
 build:
 	CGO_ENABLED=0 go build -o bin/wavestack ./cmd/wavestack

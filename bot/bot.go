@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -49,7 +48,7 @@ func New(ctx context.Context, p *pipeline.Pipeline, forges map[string]forge.Forg
 		settings := p.Settings.Forges[forgeName]
 		var trusted []forge.Login
 		for _, user := range slices.Concat(p.Settings.TrustedUsers, settings.TrustedUsers) {
-			trusted = append(trusted, forge.Login(strings.TrimPrefix(user, "@")))
+			trusted = append(trusted, forge.Login(user))
 		}
 		for _, name := range settings.Repositories {
 			key := run.KeyOf(forgeName, settings.FirstName(name))

@@ -16,12 +16,14 @@ const maxDelivery = 25 << 20
 // Webhooks returns the handler for /hooks/<forge name>.
 func (b *Bot) Webhooks() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /hooks/{forge}", func(w http.ResponseWriter, req *http.Request) {
+	answer := func(w http.ResponseWriter, req *http.Request) {
 		status, message := b.receive(w, req)
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.WriteHeader(status)
 		fmt.Fprintln(w, message)
-	})
+	}
+	mux.HandleFunc("POST /hooks/{forge}", answer)
+	mux.HandleFunc("POST /hooks/{forge}/{$}", answer)
 	return mux
 }
 

@@ -74,7 +74,7 @@ func (r *Repository) commits(ctx context.Context, id run.ID) (*git.Repo, error) 
 
 // restore fetches first, because a bundle leaves out what the trunk had.
 func (r *Repository) restore(ctx context.Context, id run.ID, repo *git.Repo, tips []git.ID) error {
-	if _, err := r.fetch(ctx); err != nil {
+	if _, err := fetch(ctx, r.Repo, r.mirror); err != nil {
 		return err
 	}
 	for _, tip := range tips {

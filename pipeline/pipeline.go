@@ -64,14 +64,6 @@ func (p *Pipeline) Repository(key run.RepoKey, repo forge.Repo) *Repository {
 	}
 }
 
-func (r *Repository) fetch(ctx context.Context) (map[string]git.ID, error) {
-	remote, err := r.Remote(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return r.mirror.Fetch(ctx, remote)
-}
-
 // signature is the bot's own, now.
 func (r *Repository) signature(ctx context.Context) (git.Signature, error) {
 	self, err := r.Self(ctx)

@@ -16,91 +16,43 @@ import (
 
 	"wavestack/config"
 	"wavestack/internal/git"
-	"wavestack/internal/markdown"
 	"wavestack/internal/textfile"
 	"wavestack/pipeline/flow"
-	"wavestack/pipeline/gate"
 	"wavestack/pipeline/run"
 )
 
-const (
-	maxProjectFile = 1 << 20
-	maxGuidance    = 32 << 10
-)
-
-// snapshot is the repository as it was just fetched.
-type snapshot struct {
-	git           *git.Repo
-	branches      map[string]git.ID
-	defaultBranch string
-}
-
-func (r *Repository) snapshot(ctx context.Context) (snapshot, error) {
-	info, err := r.Describe(ctx)
-	if err != nil {
-		return snapshot{}, err
-	}
-	branches, err := r.fetch(ctx)
-	if err != nil {
-		return snapshot{}, err
-	}
-	repo, err := r.mirror.Open(ctx)
-	return snapshot{repo, branches, info.DefaultBranch}, err
-}
-
-// read returns a file from a branch, or nothing if there is no such file.
-func (s snapshot) read(ctx context.Context, branch, name string) ([]byte, error) {
-	if s.branches[branch] == "" {
-		return nil, fault{fmt.Errorf("the repository has no branch %q", branch)}
-	}
-	content, err := s.git.ReadFile(ctx, s.branches[branch], name, maxProjectFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return content, err
-}
-
-// setUp reads the repository's settings, at the start and at each resume. They
-// come from the default branch, which no agent can write.
+// setUp reads the repository's settings, at the start and at each resume.
 func (s *Session) setUp(ctx context.Context) error {
 	r := s.Run
-	now, err := s.snapshot(ctx)
+	now, err := TakeSnapshot(ctx, s.Repo, s.mirror)
 	if err != nil {
 		return err
 	}
-	content, err := now.read(ctx, now.defaultBranch, config.RepositoryFile)
-	if err != nil {
-		return err
-	}
-	settings, err := s.Settings.Repository(content)
-	if err != nil {
-		return fault{err}
-	}
-	library, err := now.library(ctx)
+	settings, library, err := now.Settings(ctx, s.Settings)
 	if err == nil {
 		err = s.assembleTeam(library, settings)
 	}
 	if err != nil {
 		return err
 	}
-	trunk := cmp.Or(settings.Trunk, now.defaultBranch)
-	if len(r.Stack.Layers) > 0 && now.branches[r.Stack.Trunk] != "" { // a stack keeps its trunk, unless that was renamed
+	trunk := cmp.Or(settings.Trunk, now.DefaultBranch)
+	if len(r.Stack.Layers) > 0 && now.Branches[r.Stack.Trunk] != "" { // a stack keeps its trunk, unless that was renamed
 		trunk = r.Stack.Trunk
 	}
-	if settings.Commands, err = now.detect(ctx, trunk, settings.Commands); err != nil {
+	if settings.Commands, err = now.Detect(ctx, trunk, settings.Commands); err != nil {
 		return err
 	}
 	if r.Guidance, err = now.guidance(ctx); err != nil {
 		return err
 	}
 
-	tip := now.branches[trunk]
+	tip := now.Branches[trunk]
 	if !r.Started() && (tip != r.Start || settings.Commands != r.Settings.Commands) {
 		r.TrunkGate = nil
 	}
 	if r.Stack.Trunk = trunk; len(r.Stack.Layers) == 0 {
 		r.Stack.TrunkTip, r.Stack.Floor = tip, tip
-		r.Stack.Slug = slug(r, slices.Collect(maps.Keys(now.branches)))
+		r.Stack.Slug = slug(r, slices.Collect(maps.Keys(now.Branches)))
 	} else if err := s.observe(ctx); err != nil { // the park may have kept the stack from being read
 		return err
 	}
@@ -113,30 +65,7 @@ func (s *Session) setUp(ctx context.Context) error {
 	r.Planning.At, r.Planning.Base = cmp.Or(r.Planning.At, r.Flow.Entry(flow.Planning)), r.Start
 	r.Stack.MergeOnly = settings.Restack == config.Merge
 	r.Settings, r.SetUp = settings, true
-	return s.readRules(ctx, now.branches[now.defaultBranch])
-}
-
-func (s snapshot) detect(ctx context.Context, trunk string, given config.Commands) (config.Commands, error) {
-	if s.branches[trunk] == "" {
-		return given, fault{fmt.Errorf("%s: trunk is %q, and the repository has no such branch", config.RepositoryFile, trunk)}
-	}
-	names, err := s.git.TopLevel(ctx, s.branches[trunk])
-	found := gate.Detect(given, gate.Project{Names: names, Read: func(name string) string {
-		content, failed := s.read(ctx, trunk, name)
-		err = cmp.Or(err, failed)
-		return string(content)
-	}})
-	return found, err
-}
-
-// guidance is put into briefs, because agents are started with a repository's own settings turned off.
-func (s snapshot) guidance(ctx context.Context) (string, error) {
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
-		if content, err := s.read(ctx, s.defaultBranch, name); err != nil || len(content) > 0 {
-			return markdown.Clip(maxGuidance, string(content)), err
-		}
-	}
-	return "", nil
+	return s.readRules(ctx, now.Branches[now.DefaultBranch])
 }
 
 // SpecError says why a text cannot be a spec.
@@ -146,18 +75,18 @@ func (e SpecError) Error() string { return e.Cause.Error() }
 
 // SpecFile freezes a file of the default branch as a spec.
 func (r *Repository) SpecFile(ctx context.Context, name string) (run.Spec, error) {
-	now, err := r.snapshot(ctx)
+	now, err := TakeSnapshot(ctx, r.Repo, r.mirror)
 	if err != nil {
 		return run.Spec{}, err
 	}
 	name = strings.TrimPrefix(path.Clean("/"+strings.ReplaceAll(name, `\`, "/")), "/")
-	tip := now.branches[now.defaultBranch]
+	tip := now.Branches[now.DefaultBranch]
 	var content []byte
 	if err = fs.ErrNotExist; tip != "" && name != "" {
-		content, err = now.git.ReadFile(ctx, tip, name, run.MaxSpec)
+		content, err = now.Git.ReadFile(ctx, tip, name, run.MaxSpec)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return run.Spec{}, SpecError{fmt.Errorf("there is no file %s on the branch %s", name, now.defaultBranch)}
+		return run.Spec{}, SpecError{fmt.Errorf("there is no file %s on the branch %s", name, now.DefaultBranch)}
 	} else if _, tooLarge := errors.AsType[*git.TooLargeError](err); tooLarge {
 		return run.Spec{}, SpecError{err}
 	} else if err != nil {

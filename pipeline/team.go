@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,30 +11,6 @@ import (
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/run"
 )
-
-const maxFlowFiles = 200
-
-// library reads the flows and roles on the default branch.
-func (s snapshot) library(ctx context.Context) (*flow.Library, error) {
-	names, err := s.git.FilesUnder(ctx, s.branches[s.defaultBranch], flow.Folder)
-	if err != nil {
-		return nil, err
-	}
-	if names = slices.DeleteFunc(names, func(name string) bool { return !flow.Reads(name) }); len(names) > maxFlowFiles {
-		return nil, fault{fmt.Errorf("%s holds %d flows and roles, and the limit is %d", flow.Folder, len(names), maxFlowFiles)}
-	}
-	files := map[string][]byte{}
-	for _, name := range names {
-		if files[name], err = s.read(ctx, s.defaultBranch, name); err != nil {
-			return nil, err
-		}
-	}
-	library, err := flow.NewLibrary(files)
-	if err != nil {
-		return nil, fault{err}
-	}
-	return library, nil
-}
 
 // assembleTeam gives the run its flow, once, and the roles and models as they are now.
 func (s *Session) assembleTeam(library *flow.Library, settings config.Repository) (err error) {

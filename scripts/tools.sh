@@ -56,7 +56,7 @@ download() { # URL FILE
 sha256() { if command -v sha256sum >/dev/null; then sha256sum "$1"; else shasum -a 256 "$1"; fi; }
 
 from_gitea_release() {
-	platform=$(go env GOHOSTOS | sed 's/darwin/darwin-10.12/')-$(go env GOHOSTARCH)
+	platform=$(uname -sm | tr "A-Z " a-z- | sed 's/darwin/darwin-10.12/; s/x86_64/amd64/; s/aarch64/arm64/')
 	url=$GITEA_RELEASES/$GITEA_VERSION/gitea-$GITEA_VERSION-$platform
 	file=$tools/gitea-$GITEA_VERSION
 	download "$url" "$file" && download "$url.sha256" "$file.sha256" || return 1

@@ -4,57 +4,38 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"wavestack/config"
 	"wavestack/internal/git"
+	"wavestack/pipeline"
 	"wavestack/pipeline/checkout"
-	"wavestack/pipeline/flow"
 	"wavestack/pipeline/gate"
 )
 
 // fetched is a repository's branches, in a mirror of the doctor's own.
 type fetched struct {
-	*git.Repo
-	mirror   *git.Mirror
-	branches map[string]git.ID
-	// tip is that of the default branch.
-	tip git.ID
+	pipeline.Snapshot
+	mirror *git.Mirror
 }
+
+func (f *fetched) tip() git.ID { return f.Branches[f.DefaultBranch] }
 
 // fetch returns nil if it fails.
 func (r *repository) fetch(ctx context.Context) *fetched {
-	f := &fetched{mirror: git.NewMirror(filepath.Join(r.settings.WorkDir(), "mirrors", r.forgeName, r.name))}
-	info, unknown := r.Describe(ctx)
-	remote, err := r.Remote(ctx)
-	if err = cmp.Or(unknown, err); err == nil {
-		f.branches, err = f.mirror.Fetch(ctx, remote)
-	}
-	if err == nil {
-		f.Repo, err = f.mirror.Open(ctx)
-	}
-	switch f.tip = f.branches[info.DefaultBranch]; {
+	mirror := git.NewMirror(filepath.Join(r.settings.WorkDir(), "mirrors", r.forgeName, r.name))
+	snapshot, err := pipeline.TakeSnapshot(ctx, r.Repo, mirror)
+	switch f := (&fetched{snapshot, mirror}); {
 	case err != nil:
 		r.check("fetch").fail(err, "Check that the forge allows git over HTTP, and that git trusts its certificate.")
-	case f.tip == "":
-		r.check("fetch").fail(errors.New("the repository is empty"), "Push a first commit to "+info.DefaultBranch+".")
+	case f.tip() == "":
+		r.check("fetch").fail(errors.New("the repository is empty"), "Push a first commit to "+f.DefaultBranch+".")
 	default:
 		return f
 	}
 	return nil
-}
-
-// read returns nothing for a file that is missing.
-func (f *fetched) read(ctx context.Context, commit git.ID, name string) ([]byte, error) {
-	content, err := f.ReadFile(ctx, commit, name, 1<<20)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return content, err
 }
 
 func (r *repository) checkGate(ctx context.Context, f *fetched) {
@@ -75,7 +56,7 @@ func (r *repository) checkGate(ctx context.Context, f *fetched) {
 		c.warn("did not run `"+commands+"`", "To run it, run this without --quick, with a sandbox that works.")
 		return
 	}
-	source := checkout.Source{Sandbox: r.box, Mirror: f.mirror, Git: f.Repo, Published: trunk, Timeout: settings.Limits.CommandTimeout}
+	source := checkout.Source{Sandbox: r.box, Mirror: f.mirror, Git: f.Git, Published: trunk, Timeout: settings.Limits.CommandTimeout}
 	switch result, err := gate.Run(ctx, source, settings.Commands, trunk); {
 	case err != nil:
 		c.fail(err, "Check the space and the rights in data_dir.")
@@ -90,43 +71,14 @@ func (r *repository) checkGate(ctx context.Context, f *fetched) {
 }
 
 // readSettings returns the settings that a run would begin with, and the tip of its trunk.
-func (r *repository) readSettings(ctx context.Context, f *fetched) (settings config.Repository, trunk git.ID, err error) {
-	content, err := f.read(ctx, f.tip, config.RepositoryFile)
+func (r *repository) readSettings(ctx context.Context, f *fetched) (config.Repository, git.ID, error) {
+	settings, library, err := f.Settings(ctx, r.settings)
 	if err == nil {
-		settings, err = r.settings.Repository(content)
+		_, err = library.Flow(settings.Flow)
 	}
+	trunk := cmp.Or(settings.Trunk, f.DefaultBranch)
 	if err == nil {
-		err = f.checkFlow(ctx, settings.Flow)
+		settings.Commands, err = f.Detect(ctx, trunk, settings.Commands)
 	}
-	if err != nil {
-		return settings, "", err
-	}
-	if trunk = f.tip; settings.Trunk != "" {
-		trunk = f.branches[settings.Trunk]
-	}
-	if trunk == "" {
-		return settings, "", fmt.Errorf("%s: trunk is %q, and the repository has no such branch", config.RepositoryFile, settings.Trunk)
-	}
-	names, err := f.TopLevel(ctx, trunk)
-	settings.Commands = gate.Detect(settings.Commands, gate.Project{Names: names, Read: func(name string) string {
-		content, failed := f.read(ctx, trunk, name)
-		err = cmp.Or(err, failed)
-		return string(content)
-	}})
-	return settings, trunk, err
-}
-
-func (f *fetched) checkFlow(ctx context.Context, name string) error {
-	paths, err := f.FilesUnder(ctx, f.tip, flow.Folder)
-	files := map[string][]byte{}
-	for _, path := range paths {
-		if err == nil && flow.Reads(path) {
-			files[path], err = f.read(ctx, f.tip, path)
-		}
-	}
-	library, unsound := flow.NewLibrary(files)
-	if err = cmp.Or(err, unsound); err == nil {
-		_, err = library.Flow(name)
-	}
-	return err
+	return settings, f.Branches[trunk], err
 }

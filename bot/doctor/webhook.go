@@ -57,7 +57,7 @@ func (r *repository) checkWebhook(ctx context.Context, f *fetched) {
 // provoke sets a status, which is the one event that needs no administrator and notifies nobody. On the first
 // commit it cannot sway a merge.
 func (r *repository) provoke(ctx context.Context, f *fetched) error {
-	history, err := f.Commits(ctx, f.tip)
+	history, err := f.Git.Commits(ctx, f.tip())
 	states := []forge.StatusState{forge.StatusPassed}
 	if r.entry.App != nil { // a check run that stays as it was sends nothing
 		states = []forge.StatusState{forge.StatusPending, forge.StatusPassed}

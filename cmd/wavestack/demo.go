@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"io"
+	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,9 @@ import (
 )
 
 func newDemoCommand() *cobra.Command {
-	options := demo.Options{Serve: serve, Verify: verifyDemo}
+	options := demo.Options{Verify: verifyDemo, Serve: func(ctx context.Context, file string, log io.Writer, level slog.Level) error {
+		return serve(ctx, file, logging{to: log, level: level})
+	}}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch a whole run on a throw-away Gitea",

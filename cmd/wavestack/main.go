@@ -16,13 +16,9 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-
-	"wavestack/internal/sandbox"
 )
 
 func main() {
-	sandbox.RelayIfAsked()
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := newRootCommand().ExecuteContext(ctx)
 	stop()

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -20,13 +19,8 @@ import (
 	"wavestack/bot/web/metrics"
 	"wavestack/config"
 	"wavestack/forge"
-	"wavestack/forge/gitea"
-	"wavestack/forge/github"
-	"wavestack/internal/git"
 	"wavestack/internal/lockfile"
-	"wavestack/internal/sandbox"
 	"wavestack/pipeline"
-	"wavestack/pipeline/agent"
 	"wavestack/pipeline/gate/leak"
 	"wavestack/pipeline/store"
 )
@@ -46,10 +40,10 @@ func newServeCommand() *cobra.Command {
 			if format != "text" && format != "json" {
 				return fmt.Errorf("--log-format is text or json, not %q", format)
 			}
-			return serveWith(cmd.Context(), file, logging{cmd.ErrOrStderr(), level, format == "json"})
+			return serve(cmd.Context(), file, logging{cmd.ErrOrStderr(), level, format == "json"})
 		},
 	}
-	cmd.Flags().StringVar(&file, "config", "wavestack.yaml", "the settings `file`")
+	cmd.Flags().StringVar(&file, "config", config.ServerFile, "the settings `file`")
 	cmd.Flags().BoolVar(&verbose, "verbose", false, "log each webhook too")
 	cmd.Flags().StringVar(&format, "log-format", "text", "the log's `format`: text or json")
 	return cmd
@@ -73,21 +67,13 @@ func (l logging) open(leaks *leak.Scanner) *slog.Logger {
 // windDown is how long the bot may take, after its grace, to stop its agents and hand back their leases.
 const windDown = 3 * time.Second
 
-func serve(ctx context.Context, file string, logTo io.Writer, level slog.Level) error {
-	return serveWith(ctx, file, logging{to: logTo, level: level})
-}
-
-// serveWith runs the bot until ctx is done, and then for a limited time, whatever hangs.
-func serveWith(ctx context.Context, file string, logging logging) error {
+// serve runs the bot until ctx is done, and then for a limited time, whatever hangs.
+func serve(ctx context.Context, file string, logging logging) error {
 	settings, err := config.Load(file)
 	if err != nil {
 		return err
 	}
-	var secrets []string
-	for _, secret := range settings.Secrets() {
-		secrets = append(secrets, secret.Value())
-	}
-	leaks := leak.New(secrets...)
+	leaks := leak.New(settings.SecretValues()...)
 	log := logging.open(leaks)
 	stopped := make(chan error, 1)
 	go func() { stopped <- runServer(ctx, &pipeline.Pipeline{Settings: settings, Leaks: leaks, Log: log}) }()
@@ -159,18 +145,6 @@ func untilStopping(serving context.Context, check web.Check) web.Check {
 	}
 }
 
-// equip sets up what only a server that works needs.
-func equip(ctx context.Context, p *pipeline.Pipeline) (err error) {
-	if p.Agents, err = agent.NewAll(p.Settings.Agents); err != nil {
-		return err
-	}
-	if err := git.Check(ctx); err != nil {
-		return err
-	}
-	p.Sandbox, err = newSandbox(ctx, p.Settings, p.Log)
-	return err
-}
-
 func playRole(ctx context.Context, b *bot.Bot, dashboard http.Handler) error {
 	settings := b.Settings
 	admin, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.AdminListen)
@@ -201,42 +175,6 @@ func playRole(ctx context.Context, b *bot.Bot, dashboard http.Handler) error {
 		return b.Run(ctx)
 	})
 	return group.Wait()
-}
-
-func newForge(f config.Forge) (forge.Forge, error) { return newForgeThrough(f, http.DefaultTransport) }
-
-func newForgeThrough(f config.Forge, network http.RoundTripper) (forge.Forge, error) {
-	if f.Type == config.Gitea {
-		return gitea.New(f.URL, f.Token.Value(), f.WebhookSecret.Value()).Through(network), nil
-	}
-	options := github.Options{
-		URL: f.URL, Token: f.Token.Value(), UseGH: f.UseGH, WebhookSecret: f.WebhookSecret.Value(), WriteInterval: f.WriteInterval,
-		Network: network,
-	}
-	if f.App != nil {
-		options.AppID, options.PrivateKey = f.App.ID, []byte(f.App.PrivateKey.Value())
-	}
-	return github.New(options)
-}
-
-func newSandbox(ctx context.Context, settings *config.Server, log *slog.Logger) (*sandbox.Sandbox, error) {
-	options := sandbox.Options{
-		Bubblewrap: settings.Bubblewrap, Dir: filepath.Join(settings.WorkDir(), "boxes"),
-		Shown: settings.SandboxPaths, Hidden: settings.PrivatePaths(), Hosts: settings.AllowedHosts,
-		Env: settings.SandboxEnv, Processes: settings.SandboxProcesses,
-	}
-	if home, err := os.UserHomeDir(); err == nil {
-		options.Hidden = append(options.Hidden, home)
-	}
-	if settings.Sandbox == config.NoSandbox {
-		options.Bubblewrap = ""
-		log.Warn("sandbox is none: agents and tests can do all that this user can, and read the bot's secrets")
-	}
-	box, err := sandbox.New(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	return box, box.Clear()
 }
 
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {

@@ -18,9 +18,9 @@ import (
 // kernel hands out, and away from those that projects' tests tend to pick.
 const relayAddress = "127.0.0.1:17419"
 
-// RelayIfAsked takes over the process if it was started as a sandbox's relay.
-// A program that uses this package must call it first thing in main.
-func RelayIfAsked() {
+// init takes over the process if it was started as a sandbox's relay. Doing so in main would have
+// each command wait for all other packages to be set up, which is most of the program's start.
+func init() {
 	if os.Args[0] != relayPath {
 		return
 	}

@@ -13,7 +13,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	sandbox.RelayIfAsked()
 	fetchIfAsked()
 	m.Run()
 }

@@ -21,7 +21,9 @@ const (
 func (s *story) fetch(method, url string) (status int, body string) {
 	s.Helper()
 	resp, err := http.DefaultClient.Do(must(http.NewRequestWithContext(s.Context(), method, url, nil))(s))
-	check(s, err)
+	if err != nil {
+		s.Fatal(err)
+	}
 	defer resp.Body.Close()
 	return resp.StatusCode, string(must(io.ReadAll(resp.Body))(s))
 }

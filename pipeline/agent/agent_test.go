@@ -15,11 +15,6 @@ import (
 	"wavestack/pipeline/checkout/checkouttest"
 )
 
-func TestMain(m *testing.M) {
-	sandbox.RelayIfAsked()
-	m.Run()
-}
-
 var must = checkouttest.Must
 
 func write(t *testing.T, name, content string) string {

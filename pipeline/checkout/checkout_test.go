@@ -11,15 +11,9 @@ import (
 	"time"
 
 	"wavestack/internal/git"
-	"wavestack/internal/sandbox"
 	"wavestack/pipeline/checkout"
 	"wavestack/pipeline/checkout/checkouttest"
 )
-
-func TestMain(m *testing.M) {
-	sandbox.RelayIfAsked()
-	m.Run()
-}
 
 var must = checkouttest.Must
 

@@ -56,7 +56,6 @@ var frontMatter = regexp.MustCompile(`(?s)\A(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*
 
 // readRole reads a role file over the role that it replaces, so that a file can change the prompt alone, or only the tier.
 func readRole(name plan.Role, text string, role Role) (Role, error) {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
 	if found := frontMatter.FindStringSubmatch(text); found != nil {
 		if err := textfile.DecodeYAML(found[1], &role); err != nil {
 			return role, err

@@ -10,17 +10,11 @@ import (
 	"testing"
 
 	"wavestack/config"
-	"wavestack/internal/sandbox"
 	"wavestack/pipeline/checkout/checkouttest"
 	"wavestack/pipeline/gate"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/run"
 )
-
-func TestMain(m *testing.M) {
-	sandbox.RelayIfAsked()
-	m.Run()
-}
 
 var must = checkouttest.Must
 

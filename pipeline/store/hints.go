@@ -24,7 +24,7 @@ func BranchSubject(name string) Subject { return Subject("branch " + name) }
 // CommitSubject stands for the checks on a commit.
 func CommitSubject(id git.ID) Subject { return Subject("commit " + id) }
 
-// EverySweep is watched by the threads that are read at each sweep, changed or not.
+// EverySweep is watched by the threads that the sweep reads when they are due, changed or not.
 const EverySweep Subject = "sweep"
 
 // FirstWritten returns a comment as its webhook gave it, if one did.

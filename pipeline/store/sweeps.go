@@ -76,14 +76,12 @@ func (s *Store) Sweep(ctx context.Context, repo run.RepoKey, listed []forge.Issu
 
 // hintDueRuns is for what does not show in a list of issues, such as a status or a push.
 func (s *Store) hintDueRuns(ctx context.Context, tx *sql.Tx, repo run.RepoKey) error {
-	rows, err := tx.QueryContext(ctx, `SELECT number FROM watches WHERE repository = $1 AND subject = $2 AND due_at <= `+now, repo, EverySweep)
-	due, err := collect(rows, err, func(rows *sql.Rows, n *forge.Number) error { return rows.Scan(n) })
-	for _, n := range due {
-		if err == nil {
-			err = s.hint(ctx, tx, repo, n)
-		}
+	rows, err := tx.QueryContext(ctx, `SELECT repository, number FROM watches WHERE repository = $1 AND subject = $2 AND due_at <= `+now, repo, EverySweep)
+	due, err := collect(rows, err, func(rows *sql.Rows, p *piece) error { return rows.Scan(&p.Repo, &p.Number) })
+	if err != nil {
+		return err
 	}
-	return err
+	return s.hintAll(ctx, tx, due)
 }
 
 // sight has a changed issue read. A forge's times are whole seconds, so a

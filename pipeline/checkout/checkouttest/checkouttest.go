@@ -1,5 +1,4 @@
 // Package checkouttest gives tests a real mirror, a run's repository and a real sandbox.
-// The test's TestMain must call sandbox.RelayIfAsked.
 package checkouttest
 
 import (
