@@ -12,7 +12,7 @@ import (
 // request is listed as changed. The longer nothing has happened, the less likely is a late check or a push.
 func restOf(r *run.Run) time.Duration {
 	const longest = 2 * time.Hour
-	if r == nil || (r.Phase != run.InReview && r.Phase != run.AwaitingApproval) {
+	if r == nil || (r.Phase != run.InReview && r.Phase != run.AwaitingApproval) || !r.Stack.Settled() { // only a look ends the stack's graces
 		return 0
 	}
 	rest := min(time.Since(r.Shown.StatusAt).Abs()/10, longest)
