@@ -36,12 +36,9 @@ func (c *conductor) workOnTasks() {
 	}
 	var ready []run.Step
 	for _, t := range byUrgency(c.Run) {
-		switch {
-		case c.Undermined(t), c.Early(t) && t.Stuck():
-			c.do(recallTasks)
-		case t.Base != "":
+		if t.Base != "" {
 			ready = append(ready, c.follow(&t.Course, string(t.ID))...)
-		case canStart(c.Run, t):
+		} else if canStart(c.Run, t) {
 			c.do(baseTasks)
 		}
 	}

@@ -9,6 +9,9 @@ import (
 
 func (c *conductor) wavesBuilt() bool {
 	c.phase = run.Building
+	if slices.ContainsFunc(c.Tasks, func(t *run.Task) bool { return c.Undermined(t) || t.FailedEarly() }) {
+		c.do(recallTasks) // before any wave moves on, and takes the old work for done
+	}
 	if len(c.Obsolete) > 0 {
 		c.do(closeObsolete)
 	}

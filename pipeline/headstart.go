@@ -25,20 +25,13 @@ func (s *Session) recallTasks(context.Context) error {
 	r := s.Run
 	for _, t := range r.Tasks {
 		if r.Undermined(t) {
-			recall(r, t)
-		} else if r.Early(t) && t.Stuck() {
+			r.StartOver(t, builtOnOldWork)
+		} else if t.FailedEarly() {
 			r.StartOver(t, t.Failure)
 			t.Waits = true
 		}
 	}
 	return nil
-}
-
-func recall(r *run.Run, t *run.Task) {
-	r.StartOver(t, builtOnOldWork)
-	if !r.Early(t) { // its wave may have merged the old work
-		r.CurrentWave().Restart(r.CurrentWave().Base)
-	}
 }
 
 // recallReworked takes back the head starts that are built on files which the wave's own stages went on to change.
@@ -61,7 +54,7 @@ func recallReworked(ctx context.Context, repo *git.Repo, r *run.Run, wave *run.W
 		if slices.ContainsFunc(reworked, func(change git.Change) bool {
 			return plan.Covers(t.Files, change.Path) || slices.ContainsFunc(below, func(c git.Change) bool { return c.Path == change.Path })
 		}) {
-			recall(r, t)
+			r.StartOver(t, builtOnOldWork)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"wavestack/pipeline/flow"
+	"wavestack/pipeline/plan"
 	"wavestack/pipeline/proof"
 	"wavestack/pipeline/spec"
 )
@@ -113,7 +114,7 @@ func (r *Run) liveIn(waves ...int) []spec.Criterion {
 }
 
 // Claimable lists the criteria whose proofs a step's agent may name: those of its own work, and
-// those that are built already, whose tests it may have to move.
+// those of the waves below it, whose tests it may have to move.
 func (r *Run) Claimable(step Step) []spec.Criterion {
 	stage := r.Flow.Stage(step.Stage)
 	return slices.DeleteFunc(r.LiveCriteria(), func(c spec.Criterion) bool {
@@ -123,7 +124,7 @@ func (r *Run) Claimable(step Step) []spec.Criterion {
 		case stage == nil:
 			return !r.Built(owner) || step.Stage == flow.Resolve
 		case stage.Point == flow.EachTask:
-			return string(owner.ID) != step.Subject && !r.Built(owner)
+			return string(owner.ID) != step.Subject && owner.Wave >= r.Task(plan.ID(step.Subject)).Wave
 		default:
 			return owner.Wave > len(r.Waves)
 		}

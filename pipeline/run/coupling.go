@@ -50,10 +50,8 @@ func (r *Run) Waiver(c spec.Criterion) *Override {
 // Narrowings lists those that nobody has given a reason for. A verifier's count once the agents have had their tries at them.
 func (r *Run) Narrowings() []Narrowing {
 	all := slices.Clone(r.Dropped)
-	for _, c := range r.Courses() {
-		if !slices.ContainsFunc(r.Tasks, func(t *Task) bool { return c == &t.Course && r.Early(t) }) { // that is for its own wave
-			all = append(all, c.Work.Narrowed...)
-		}
+	for _, c := range r.coursesInTurn() {
+		all = append(all, c.Work.Narrowed...)
 	}
 	for _, c := range r.Criteria() {
 		if j := r.Verifying.Judgements[c.ID]; j.Verdict == MetInPart && r.Verifying.Escalated() {
@@ -61,6 +59,13 @@ func (r *Run) Narrowings() []Narrowing {
 		}
 	}
 	return r.unwaived(all)
+}
+
+// coursesInTurn leaves out the tasks with a head start, whose narrowings are for their own waves.
+func (r *Run) coursesInTurn() []*Course {
+	return slices.DeleteFunc(r.Courses(), func(c *Course) bool {
+		return slices.ContainsFunc(r.Tasks, func(t *Task) bool { return c == &t.Course && r.Early(t) })
+	})
 }
 
 func (r *Run) unwaived(narrowings []Narrowing) []Narrowing {
@@ -84,13 +89,13 @@ func (r *Run) waive(why Override) bool {
 // insist sends back the tasks that narrowed a criterion. For later work the proofs and the verifier decide.
 func (r *Run) insist() {
 	for _, t := range r.Tasks {
-		if open := r.unwaived(t.Work.Narrowed); len(open) > 0 {
+		if open := r.unwaived(t.Work.Narrowed); len(open) > 0 && !r.Early(t) {
 			r.Redo(t)
 			t.Failure = fmt.Sprintf("A maintainer wants these criteria in full: %v", open)
 			r.CurrentWave().Restart(r.CurrentWave().Base)
 		}
 	}
-	for _, c := range r.Courses() {
+	for _, c := range r.coursesInTurn() {
 		c.Work.Narrowed = nil
 	}
 }

@@ -52,6 +52,9 @@ func (r *Run) Undermined(t *Task) bool {
 	})
 }
 
+// FailedEarly reports whether the task is stuck on a base that was made before its wave, even if that has started since.
+func (t *Task) FailedEarly() bool { return t.HeadStart != nil && t.Stuck() }
+
 // StartOver has a task that began early done again, with all its tries, since the fault is none of its own.
 func (r *Run) StartOver(t *Task, why string) {
 	r.Redo(t)
