@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"wavestack/internal/markdown"
 	"wavestack/internal/textfile"
 	"wavestack/pipeline/agent"
-	"wavestack/pipeline/flow"
 	"wavestack/pipeline/gate"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
@@ -59,18 +57,11 @@ func (w *worker) inspect(ctx context.Context, work *run.Work) (err error) {
 
 // tamperingIn takes as existing the tests that were there before the course or the layer, and not those that it added.
 func (w *worker) tamperingIn(ctx context.Context, commit git.ID) ([]tamper.Item, error) {
-	r, repo, base := w.run, w.source.Git, w.step.Base
-	if course := r.CourseOf(w.step); course != nil {
-		return tampering(ctx, repo, r, course.Base, commit)
+	items, err := tampering(ctx, w.source.Git, w.run, w.origin(), commit)
+	if err != nil || w.run.CourseOf(w.step) != nil {
+		return items, err
 	}
-	if w.step.Stage == flow.Fix {
-		base = cmp.Or(r.Stack.Home(r.Fix(w.step.Subject).Layer).Proposed.Base, base)
-	}
-	own, err := repo.Changes(ctx, w.step.Base, commit)
-	if err != nil {
-		return nil, err
-	}
-	items, err := tampering(ctx, repo, r, base, commit)
+	own, err := w.source.Git.Changes(ctx, w.step.Base, commit) // a fix does not answer for the rest of its layer
 	return slices.DeleteFunc(items, func(item tamper.Item) bool {
 		return !slices.ContainsFunc(own, func(change git.Change) bool { return change.Path == item.Path })
 	}), err

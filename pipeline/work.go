@@ -76,8 +76,7 @@ func (w *worker) resolve(ctx context.Context) error {
 
 // change has an agent work in a checkout, and keeps what it did as one commit.
 func (w *worker) change(ctx context.Context, title string, files []string) error {
-	repo, base := w.source.Git, w.step.Base
-	clone, err := w.source.Open(ctx, base)
+	clone, err := w.source.Open(ctx, w.step.Base)
 	if err != nil {
 		return err
 	}
@@ -113,15 +112,10 @@ func (w *worker) change(ctx context.Context, title string, files []string) error
 		return err
 	}
 	scope := gate.Scope{Files: files, Reasons: said.ExtraFiles, Unprotected: w.Settings.AllowedPaths}
-	work.Granted, err = scope.Check(ctx, repo, base, work.Commit)
-	if refusal, refused := errors.AsType[*gate.Refusal](err); refused {
-		return &agent.Failure{Cause: refusal}
+	if work.Granted, err = scope.Check(ctx, w.source.Git, w.step.Base, work.Commit); err == nil {
+		err = w.scan(ctx, w.source.Git, work.Commit)
 	}
-	if err != nil {
-		return err
-	}
-	err = w.scan(ctx, repo, work.Commit)
-	if _, leaks := errors.AsType[fault](err); leaks {
+	if errors.As(err, new(*gate.Refusal)) || errors.As(err, new(fault)) { // the agent can mend these
 		return &agent.Failure{Cause: err}
 	}
 	return err
@@ -129,18 +123,15 @@ func (w *worker) change(ctx context.Context, title string, files []string) error
 
 // record commits a tree on the step's base and stores it, unless the tree is the base's own.
 func (w *worker) record(ctx context.Context, work *run.Work, tree git.ID, message string) error {
-	repo, origin := w.source.Git, w.step.Base
-	before, err := repo.Tree(ctx, origin)
+	repo, base := w.source.Git, w.step.Base
+	before, err := repo.Tree(ctx, base)
 	if err != nil || before == tree {
 		return err
 	}
-	if work.Commit, err = w.commit(ctx, repo, tree, origin, message); err != nil {
+	if work.Commit, err = w.commit(ctx, repo, tree, base, message); err != nil {
 		return err
 	}
-	if course := w.run.CourseOf(w.step); course != nil {
-		origin = course.Base
-	}
 	work.Tree = tree
-	work.Lines, err = repo.ChangedLines(ctx, origin, work.Commit)
+	work.Lines, err = repo.ChangedLines(ctx, w.origin(), work.Commit)
 	return cmp.Or(err, w.keep(ctx, repo, w.run, work.Commit))
 }

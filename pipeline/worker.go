@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"wavestack/internal/git"
 	"wavestack/internal/markdown"
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/checkout"
@@ -88,20 +89,32 @@ func ask[Answer any](ctx context.Context, w *worker) (answer Answer, err error) 
 	return call[Answer](ctx, w, clone, brief)
 }
 
+// atHand returns the change that the step adds to or judges, which may have no Head yet, and the work of its last try.
+func (w *worker) atHand() (change, previous stack.Revision) {
+	switch r, course := w.run, w.run.CourseOf(w.step); {
+	case course != nil:
+		return stack.Revision{Base: course.Base, Head: course.Work.Commit}, course.Previous
+	case w.step.Stage == flow.Fix:
+		f := r.Fix(w.step.Subject)
+		return r.Stack.Home(f.Layer).Proposed, f.Previous
+	case w.step.Stage == flow.TestChanges:
+		change = stack.Revision{Base: w.unseen().Base, Head: w.step.Base}
+	}
+	return change, previous
+}
+
+// origin is the commit from which the change at hand is measured.
+func (w *worker) origin() git.ID {
+	change, _ := w.atHand()
+	return cmp.Or(change.Base, w.step.Base)
+}
+
 // brief gathers the patches that the step's agent is shown.
 func (w *worker) brief(ctx context.Context) (agent.Brief, error) {
 	r := w.run
-	var change, previous stack.Revision
-	if course := r.CourseOf(w.step); course != nil {
-		change, previous = stack.Revision{Base: course.Base, Head: course.Work.Commit}, course.Previous
-		if course == &r.Verifying.Course && change.Head == "" {
-			change = stack.Revision{Base: r.Verifying.Floor, Head: course.Base}
-		}
-	} else if w.step.Stage == flow.Fix {
-		f := r.Fix(w.step.Subject)
-		change, previous = r.Stack.Home(f.Layer).Proposed, f.Previous
-	} else if w.step.Stage == flow.TestChanges {
-		change = stack.Revision{Base: w.unseen().Base, Head: w.step.Base}
+	change, previous := w.atHand()
+	if v := &r.Verifying; r.CourseOf(w.step) == &v.Course && change.Head == "" {
+		change = stack.Revision{Base: v.Floor, Head: v.Base}
 	}
 	var err error
 	patch := func(of stack.Revision) (text []byte) {
