@@ -1,9 +1,6 @@
 package git
 
-import (
-	"context"
-	"time"
-)
+import "context"
 
 // Tree returns a commit's tree.
 func (r *Repo) Tree(ctx context.Context, commit ID) (ID, error) {
@@ -41,7 +38,6 @@ func (r *Repo) Apply(ctx context.Context, from, to, onto ID, known ...ID) (Appli
 		return Applied{}, err
 	}
 	// Before 2.40 git cannot be told the merge base, so a stand-in for onto gets from as its parent.
-	nobody := Signature{"wavestack", "wavestack@localhost", time.Unix(0, 0).UTC()}
 	standIn, err := r.Write(ctx, Commit{before, append([]ID{from}, known...), nobody, nobody, "base"})
 	if err != nil {
 		return Applied{}, err

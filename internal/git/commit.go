@@ -14,6 +14,9 @@ type Signature struct {
 	When        time.Time
 }
 
+// nobody signs the commits that only serve a merge or a trial, so that they come out the same each time.
+var nobody = Signature{"wavestack", "wavestack@localhost", time.Unix(0, 0).UTC()}
+
 func (s Signature) env(role string) []string {
 	return []string{
 		"GIT_" + role + "_NAME=" + s.Name,

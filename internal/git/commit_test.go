@@ -57,3 +57,16 @@ func TestMergingAMissingCommitIsAnErrorAndNoConflict(t *testing.T) {
 		}
 	}
 }
+
+func TestAGraftAndWrittenTextsChangeOnlyTheirOwnPaths(t *testing.T) {
+	f := newForge(t)
+	from, err := f.repo.Snapshot(t.Context(), f.commit("other", f.first, files{"new/c.txt": "c\n", "d.txt": "d\n"}))
+	check(t, err)
+	grafted, err := f.repo.Graft(t.Context(), f.first, from, []string{"new/c.txt", "missing.txt"})
+	check(t, err)
+	tree, err := f.repo.TreeWithTexts(t.Context(), grafted, map[string]string{"a.txt": "anew\n"})
+	check(t, err)
+	changes, err := f.repo.Changes(t.Context(), f.first, tree)
+	check(t, err)
+	equal(t, "the changes", changes, []git.Change{{Path: "a.txt"}, {Path: "new/c.txt", Added: true}})
+}

@@ -3,11 +3,8 @@ package git
 import (
 	"context"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
 
 // maxSnapshotFile is the largest file that a Snapshot reads.
@@ -47,30 +44,17 @@ func (s *Snapshot) ReadFile(path string) ([]byte, error) { return s.read(path) }
 // Graft makes a child of base in which the paths are as they are in from, or
 // gone if from lacks them. The same files always give the same commit.
 func (r *Repo) Graft(ctx context.Context, base ID, from *Snapshot, paths []string) (ID, error) {
-	dir, err := os.MkdirTemp(r.dir, "index-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(dir)
-	var entries []byte
+	var entries strings.Builder
 	for _, path := range paths {
 		entry, kept := from.entries[path]
 		if !kept {
 			entry = "0 " + strings.Repeat("0", len(base))
 		}
-		entries = append(entries, entry+"\t"+path+"\x00"...)
+		entries.WriteString(entry + "\t" + path + "\x00")
 	}
-	env := []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}
-	var tree []byte
-	for _, step := range []command{
-		{env: env, args: []string{"read-tree", string(base)}},
-		{env: env, args: []string{"update-index", "-z", "--index-info"}, stdin: entries},
-		{env: env, args: []string{"write-tree"}},
-	} {
-		if tree, err = r.run(ctx, step); err != nil {
-			return "", err
-		}
+	tree, err := r.treeWith(ctx, base, entries.String())
+	if err != nil {
+		return "", err
 	}
-	nobody := Signature{"wavestack", "wavestack@localhost", time.Unix(0, 0).UTC()}
-	return r.Write(ctx, Commit{ID(strings.TrimSpace(string(tree))), []ID{base}, nobody, nobody, "graft"})
+	return r.Write(ctx, Commit{tree, []ID{base}, nobody, nobody, "graft"})
 }

@@ -9,11 +9,6 @@ import (
 
 // TreeWithTexts returns a commit's tree with some files written, by their paths.
 func (r *Repo) TreeWithTexts(ctx context.Context, commit ID, files map[string]string) (ID, error) {
-	dir, err := os.MkdirTemp("", "wavestack-index-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(dir)
 	var entries strings.Builder
 	for path, text := range files {
 		blob, err := r.run(ctx, command{args: []string{"hash-object", "-w", "--stdin"}, stdin: []byte(text)})
@@ -22,18 +17,28 @@ func (r *Repo) TreeWithTexts(ctx context.Context, commit ID, files map[string]st
 		}
 		entries.WriteString("100644 " + strings.TrimSpace(string(blob)) + "\t" + path + "\x00")
 	}
-	var tree []byte
+	return r.treeWith(ctx, commit, entries.String())
+}
+
+// treeWith returns a commit's tree with some entries set, which are given as update-index reads them.
+func (r *Repo) treeWith(ctx context.Context, commit ID, entries string) (ID, error) {
+	dir, err := os.MkdirTemp(r.dir, "index-")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	var tree string
 	for _, c := range []command{
 		{args: []string{"read-tree", string(commit)}},
-		{args: []string{"update-index", "-z", "--index-info"}, stdin: []byte(entries.String())},
+		{args: []string{"update-index", "-z", "--index-info"}, stdin: []byte(entries)},
 		{args: []string{"write-tree"}},
 	} {
 		c.env = []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}
-		if tree, err = r.run(ctx, c); err != nil {
+		if tree, err = trimmed(r.run(ctx, c)); err != nil {
 			return "", err
 		}
 	}
-	return ID(strings.TrimSpace(string(tree))), nil
+	return ID(tree), nil
 }
 
 // FilesUnder lists the paths of the files in a commit that are below a folder.
