@@ -16,18 +16,16 @@ const overlap = 2 * time.Minute
 // Progress says how far back the bot looks in a repository.
 type Progress struct {
 	FirstSeen time.Time
-	// SweptTo is the time from which the next sweep reads.
-	SweptTo time.Time
 }
 
 // Progress returns a repository's progress, unless it has never been registered.
 func (s *Store) Progress(ctx context.Context, repo run.RepoKey) (progress Progress, known bool, err error) {
-	var first, swept int64
-	err = s.db.QueryRowContext(ctx, `SELECT first_seen, swept_to FROM repositories WHERE repository = $1`, repo).Scan(&first, &swept)
+	var first int64
+	err = s.db.QueryRowContext(ctx, `SELECT first_seen FROM repositories WHERE repository = $1`, repo).Scan(&first)
 	if errors.Is(err, sql.ErrNoRows) {
 		return Progress{}, false, nil
 	}
-	return Progress{time.UnixMilli(first), time.UnixMilli(swept)}, err == nil, err
+	return Progress{time.UnixMilli(first)}, err == nil, err
 }
 
 // Register returns a repository's progress. One that is new starts at the time given.
