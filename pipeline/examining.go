@@ -14,6 +14,7 @@ import (
 	"wavestack/pipeline/gate"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/proof"
+	"wavestack/pipeline/rules"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
 	"wavestack/pipeline/tamper"
@@ -57,6 +58,7 @@ func (w *worker) unseen() *run.Exam {
 
 func (w *worker) prove(ctx context.Context) error {
 	r, x, seen := w.run, w.unseen(), &w.outcome.Seen
+	seen.Proofs, seen.Rules = map[run.Digest]proof.Evidence{}, map[run.Digest]rules.Result{}
 	prover := gate.NewProver(w.source, r.Settings.Commands)
 	for _, earlier := range r.Seen.Proofs {
 		prover.Recall(earlier)
@@ -70,21 +72,21 @@ func (w *worker) prove(ctx context.Context) error {
 		return err
 	}
 	for i, d := range x.Demands {
-		run.Put(&seen.Proofs, run.Key(x, d.Trial()), evidence[i])
+		seen.Proofs[run.Key(x, d.Trial())] = evidence[i]
 	}
 	for _, command := range x.Rules {
 		result, err := prover.Obey(ctx, x.Commit, command)
 		if err != nil {
 			return err
 		}
-		run.Put(&seen.Rules, run.Key(x, command), result)
+		seen.Rules[run.Key(x, command)] = result
 	}
 	for _, wire := range x.Wires {
 		result, err := gate.Wired(ctx, w.source.Git, r.Origin, x.Commit, wire)
 		if err != nil {
 			return err
 		}
-		run.Put(&seen.Rules, run.Key(x, wire), result)
+		seen.Rules[run.Key(x, wire)] = result
 	}
 	return nil
 }
@@ -99,13 +101,14 @@ func (w *worker) consent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	w.outcome.Seen.Consents = map[run.Digest]run.Consent{}
 	for i, file := range tamper.ByFile(items) {
 		at := slices.IndexFunc(answer.Files, func(c agent.Consent) bool { return c.Number == i+1 && strings.TrimSpace(c.Reason) != "" })
 		if at < 0 {
 			return &agent.Failure{Cause: fmt.Errorf("there is no ruling with a reason on file %d, %s", i+1, file[0].Path)}
 		}
 		for _, item := range file {
-			run.Put(&w.outcome.Seen.Consents, run.ConsentKey(item), run.Consent{Given: answer.Files[at].Required, Reason: answer.Files[at].Reason})
+			w.outcome.Seen.Consents[run.ConsentKey(item)] = run.Consent{Given: answer.Files[at].Required, Reason: answer.Files[at].Reason}
 		}
 	}
 	return nil

@@ -99,7 +99,7 @@ func grounds(ctx context.Context, repo *git.Repo, commit git.ID, cited string, e
 
 func foldReview(r *run.Run, step run.Step, o run.Outcome) error {
 	for _, j := range o.Judgements {
-		run.Put(&r.Verifying.Judgements, j.Criterion, j)
+		r.Verifying.Keep(j)
 	}
 	return foldResult(r, step, o)
 }

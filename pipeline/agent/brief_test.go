@@ -76,7 +76,9 @@ func TestTheBriefsAreAsReviewed(t *testing.T) {
 	qa.Step.Item, qa.Tasks[0].Work.Claims = 1, []run.Claim{{Claim: proof.Claim{Command: "go test ./csv", Files: []string{"csv/quote_test.go"}}, Of: run.Identity(qa.Criteria()[0])}}
 	qa.Mark(qa.Criteria()[1], run.ByModel)
 	exam := qa.ExamOf(qa.Work())
-	run.Put(&qa.Seen.Proofs, run.Key(exam, exam.Demands[0].Trial()), proof.Evidence{Claim: exam.Demands[0].Claim, Verdict: proof.Weak, Reason: "It does not build."})
+	qa.Seen.Add(run.Seen{Proofs: map[run.Digest]proof.Evidence{
+		run.Key(exam, exam.Demands[0].Trial()): {Claim: exam.Demands[0].Claim, Verdict: proof.Weak, Reason: "It does not build."},
+	}})
 
 	inquiry, extension := briefFor(t, flow.Readiness, ""), briefFor(t, flow.Plan, "")
 	inquiry.Extend(qa.Run, "Dates look wrong.", "", "ann", time.Time{})

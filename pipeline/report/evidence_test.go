@@ -34,7 +34,7 @@ func (say story) examine(r *run.Run) *run.Run {
 		r.Verifying.At = flow.Done
 		for _, c := range r.LiveCriteria() {
 			opinion := run.Opinion{Criterion: c.ID, Verdict: run.Met, Path: say("docs/export.md"), Line: 12, Reason: say("It says so there.")}
-			run.Put(&r.Verifying.Judgements, c.ID, run.Judgement{Opinion: opinion, Commit: commit("2")})
+			r.Verifying.Keep(run.Judgement{Opinion: opinion, Commit: commit("2")})
 		}
 	}
 	var exams []*run.Exam
@@ -46,7 +46,7 @@ func (say story) examine(r *run.Run) *run.Run {
 	}
 	for _, x := range exams {
 		for _, d := range r.Unseen(x).Demands {
-			run.Put(&r.Seen.Proofs, run.Key(x, d.Trial()), evidenceOf(d, r))
+			r.Seen.Add(run.Seen{Proofs: map[run.Digest]proof.Evidence{run.Key(x, d.Trial()): evidenceOf(d, r)}})
 		}
 	}
 	return r
@@ -70,7 +70,7 @@ func (say story) ruled() *run.Run {
 	changed := tamper.Item{Path: say("csv/old_test.go"), Line: 7, Message: say("The test `func TestPlain` was changed.")}
 	target := tamper.Item{Path: "Makefile", Line: 3, Message: "The gates run on this file, and it was changed."}
 	r.Waves[1].Work.Tampering, r.Foreseen = []tamper.Item{changed, target}, []run.Grant{{Path: "Makefile", Reason: say("It needs a new target.")}}
-	run.Put(&r.Seen.Consents, run.ConsentKey(changed), run.Consent{Given: true, Reason: say("AC-1 changes what it expects.")})
+	r.Seen.Consents = map[run.Digest]run.Consent{run.ConsentKey(changed): {Given: true, Reason: say("AC-1 changes what it expects.")}}
 	r.Rules.OfSpec = []rules.Result{
 		{Check: rules.Baseline, Status: rules.Pass, Reason: say(`The project is exempt: "It is one script."`)},
 		{Check: rules.Journeys, Status: rules.Block, Reason: say("The spec links no journey.")},

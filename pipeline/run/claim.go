@@ -26,7 +26,7 @@ const (
 func Identity(c spec.Criterion) Digest { return DigestOf(c.Text) }
 
 // Mark records how a criterion is to be shown.
-func (r *Run) Mark(c spec.Criterion, how Showing) { Put(&r.Marks, Identity(c), how) }
+func (r *Run) Mark(c spec.Criterion, how Showing) { put(&r.Marks, Identity(c), how) }
 
 // Showing returns how a criterion is to be shown.
 func (r *Run) Showing(c spec.Criterion) Showing { return r.Marks[Identity(c)] }

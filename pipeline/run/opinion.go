@@ -42,6 +42,9 @@ type Judgement struct {
 	Cited  Digest `json:"cited,omitempty"`
 }
 
+// Keep records a judgement, in place of the last on its criterion.
+func (v *Verifying) Keep(j Judgement) { put(&v.Judgements, j.Criterion, j) }
+
 // RestsOnModel reports whether only a verifier can say that the demand is met.
 func (r *Run) RestsOnModel(x *Exam, d Demand) bool {
 	e := r.Evidence(x, d)

@@ -38,7 +38,7 @@ type Resolved struct {
 // Review returns the record of a layer, which it makes if need be.
 func (r *Run) Review(layer int) *Review {
 	if r.Reviews[layer] == nil {
-		Put(&r.Reviews, layer, &Review{})
+		put(&r.Reviews, layer, &Review{})
 	}
 	return r.Reviews[layer]
 }
@@ -144,7 +144,7 @@ func (r *Run) Fix(subject string) *Fix {
 // AddFix queues a fix for a layer, and counts the round.
 func (r *Run) AddFix(kind FixKind, l *stack.Layer, points []Point) *Fix {
 	review := r.Review(l.Number)
-	Put(&review.Rounds, kind, review.Rounds[kind]+1)
+	put(&review.Rounds, kind, review.Rounds[kind]+1)
 	if kind == ForChecks || kind == ForGate {
 		r.Turns++
 	}

@@ -124,14 +124,14 @@ func (r *Run) endVisit(c *Course) {
 			}
 		}
 		if stage.Produces != "" {
-			Put(&c.Artifacts, stage.Produces, strings.Join(parts, "\n\n"))
+			put(&c.Artifacts, stage.Produces, strings.Join(parts, "\n\n"))
 		}
 	}
 	c.Results = nil
 }
 
 // Count ends a round of a stage.
-func (c *Course) Count(stage flow.Name) { Put(&c.Rounds, stage, c.Rounds[stage]+1) }
+func (c *Course) Count(stage flow.Name) { put(&c.Rounds, stage, c.Rounds[stage]+1) }
 
 // Fail sends a course along its stage's failure edge.
 func (r *Run) Fail(c *Course, failure string) {
@@ -148,8 +148,8 @@ func (r *Run) Objected(c *Course) bool {
 	return r.Flow.Stage(c.Failed).Job == flow.Reviewing && !slices.ContainsFunc(c.Points, func(p Point) bool { return p.From == flow.Proofs })
 }
 
-// Put sets a key in a map that may be nil.
-func Put[K comparable, V any](m *map[K]V, key K, value V) {
+// put sets a key in a map that may be nil.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {
 		*m = map[K]V{}
 	}

@@ -42,7 +42,7 @@ func (s *Seen) Add(more Seen) {
 
 func merge[V any](into *map[Digest]V, from map[Digest]V) {
 	for key, value := range from {
-		Put(into, key, value)
+		put(into, key, value)
 	}
 }
 

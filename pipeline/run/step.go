@@ -34,7 +34,7 @@ func (r *Run) Attempts(step Step) *Attempts {
 	switch id := plan.ID(step.Subject); step.Stage {
 	case flow.Split:
 		if r.Planning.Splits[id] == nil {
-			Put(&r.Planning.Splits, id, &Attempts{})
+			put(&r.Planning.Splits, id, &Attempts{})
 		}
 		return r.Planning.Splits[id]
 	case flow.Fix:
