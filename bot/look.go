@@ -84,10 +84,12 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 	l.self, l.judge = self, trust.NewJudge(l.Repo, self, l.repo.trusted)
 	if l.issue, err = l.Issue(ctx, n); errors.Is(err, forge.ErrNotFound) {
 		// The issue was deleted, unless it is the whole repository that the bot cannot see.
-		if _, err = l.Describe(ctx); err == nil {
-			l.abandon()
+		if _, err = l.Describe(ctx); err != nil {
+			return err
 		}
-		return err
+		l.issue.Number = n
+		l.abandon()
+		return l.eachOrder(ctx, l.obeyWithNoIssue)
 	} else if err != nil {
 		return err
 	}

@@ -9,7 +9,9 @@ import (
 
 // readOrders obeys what operators have asked for on the command line, as it would the same comments.
 // Whoever can write to the database needs no other proof of trust.
-func (l *look) readOrders(ctx context.Context) error {
+func (l *look) readOrders(ctx context.Context) error { return l.eachOrder(ctx, l.obey) }
+
+func (l *look) eachOrder(ctx context.Context, do func(context.Context, request) error) error {
 	for _, order := range l.Thread.Orders {
 		if order.Answer != "" {
 			continue
@@ -18,10 +20,19 @@ func (l *look) readOrders(ctx context.Context) error {
 		req := request{command: &command{verb: verb(order.Verb), budget: order.BudgetUSD}, on: l.issue.Number, order: order}
 		if l.Run.ID != order.Run {
 			l.answer(req, report.Declined, "a newer run has begun since the order was given")
-		} else if err := l.obey(ctx, req); err != nil {
+		} else if err := do(ctx, req); err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// obeyWithNoIssue can still cancel, which is the only way left to close the run's tickets and pull requests.
+func (l *look) obeyWithNoIssue(ctx context.Context, req request) error {
+	if req.verb == cancel {
+		return l.cancel(ctx, req)
+	}
+	l.answer(req, report.Declined, "the issue has been deleted")
 	return nil
 }
 
