@@ -3,8 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -12,6 +15,8 @@ import (
 	"wavestack/bot/setup"
 	"wavestack/config"
 )
+
+const twoRepoFlags = "name a repository to serve with --repository OWNER/NAME, or give --repo alone to write the files of the checkout here"
 
 func newInitCommand() *cobra.Command {
 	options := setup.Options{Connect: newForge}
@@ -25,8 +30,12 @@ On a terminal, init asks for what the flags leave out. Secrets are never flags: 
 GITEA_TOKEN, GITEA_ADMIN_TOKEN (only to add the webhook) and the agent's key, such as ANTHROPIC_API_KEY.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
-			case len(args) > 0 || (repo && cmd.Flags().NFlag() > 1):
-				return errors.New("init takes no arguments, and --repo stands alone: name a repository to serve with --repository")
+			case len(args) > 0:
+				return errors.New("init takes no arguments: " + twoRepoFlags)
+			case repo && cmd.Flags().NFlag() > 1:
+				return errors.New("--repo takes no other flag: " + twoRepoFlags)
+			case slices.Contains(options.Repositories, "."):
+				return errors.New("--repository takes no folder: " + twoRepoFlags)
 			case repo:
 				return setup.Repository(".", cmd.OutOrStdout())
 			case term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd())):
@@ -36,6 +45,15 @@ GITEA_TOKEN, GITEA_ADMIN_TOKEN (only to add the webhook) and the agent's key, su
 			return setup.Server(cmd.Context(), options)
 		},
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		switch {
+		case strings.Contains(err.Error(), `"--repo"`): // the library's words are about booleans, and repeat the value
+			return errors.New("--repo takes no value: " + twoRepoFlags)
+		case strings.Contains(err.Error(), "--repo"):
+			return fmt.Errorf("%w: %s", err, twoRepoFlags)
+		}
+		return err
+	})
 	flags := cmd.Flags()
 	flags.BoolVar(&repo, "repo", false, "write "+config.RepositoryFile+" and an issue form in this checkout, and nothing else")
 	flags.StringVar(&options.File, "config", config.ServerFile, "the settings `file` to write")
