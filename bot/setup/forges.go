@@ -47,7 +47,7 @@ func (in *installer) addWebhooks(ctx context.Context, settings *config.Server) e
 	for _, forgeName := range slices.Sorted(maps.Keys(settings.Forges)) {
 		f := settings.Forges[forgeName]
 		if f.Polls() {
-			in.say("%s sends no webhooks: the bot asks it for news every %s.", forgeName, settings.SweepInterval)
+			in.say("%s has no webhook_secret, so the bot asks it for news every %s.", forgeName, settings.SweepInterval)
 		}
 		if f.Polls() || f.Type != config.Gitea {
 			continue
@@ -58,7 +58,7 @@ func (in *installer) addWebhooks(ctx context.Context, settings *config.Server) e
 			continue
 		}
 		for _, name := range f.Repositories {
-			if err := in.addWebhook(ctx, f, name, target); err != nil {
+			if err := in.addWebhook(ctx, f, name, target, adminVariable(settings, f.URL)); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
@@ -67,30 +67,51 @@ func (in *installer) addWebhooks(ctx context.Context, settings *config.Server) e
 	return nil
 }
 
-func (in *installer) addWebhook(ctx context.Context, f config.Forge, name, target string) error {
+// adminVariable is empty if there are several Gitea servers, since one would be sent another's token.
+func adminVariable(settings *config.Server, url string) string {
+	for _, other := range settings.Forges {
+		if other.Type == config.Gitea && other.URL != url {
+			return ""
+		}
+	}
+	return "GITEA_ADMIN_TOKEN"
+}
+
+func (in *installer) adminToken(ctx context.Context, url, variable string) (token string, err error) {
+	token, asked := in.adminTokens[url]
+	if !asked {
+		token, err = in.secretValue(ctx, variable, "Token of an administrator at "+url+" to add the webhook with, or nothing to do it by hand")
+		in.adminTokens[url] = token
+	}
+	return token, err
+}
+
+func (in *installer) addWebhook(ctx context.Context, f config.Forge, name, target, variable string) error {
 	addAs := func(token string) (string, error) {
 		return gitea.New(f.URL, token, f.WebhookSecret.Value()).EnsureWebhook(ctx, name, target)
 	}
 	earlier, err := addAs(f.Token.Value())
 	if errors.Is(err, gitea.ErrNotAdmin) {
-		if in.adminToken == nil {
-			token, err := in.secretValue(ctx, "GITEA_ADMIN_TOKEN", "An administrator's token to add the webhook with, or nothing to do it by hand")
-			if err != nil {
-				return err
-			}
-			in.adminToken = &token
+		token, unread := in.adminToken(ctx, f.URL, variable)
+		if unread != nil {
+			return unread
 		}
-		if *in.adminToken != "" {
-			earlier, err = addAs(*in.adminToken)
+		if token != "" {
+			if earlier, err = addAs(token); err != nil {
+				return fmt.Errorf("with the administrator's token: %w: run this again with another, or with none", err)
+			}
 		}
 	}
+	page, secret := f.URL+"/"+name+"/settings/hooks", cmp.Or(f.WebhookSecret.File, "$"+f.WebhookSecret.Env)
 	switch {
 	case errors.Is(err, gitea.ErrNotAdmin):
-		in.say(byHand, name, f.URL, target, cmp.Or(f.WebhookSecret.File, "$"+f.WebhookSecret.Env))
+		if in.say(byHand, name, page, target, secret); variable != "" {
+			in.say("Or run this again with their token, with the scope write:repository, in %s. It is not stored.", variable)
+		}
 	case err != nil:
 		return err
-	case earlier != "":
-		in.say("%s keeps its webhook to %s.", name, earlier)
+	case earlier != "": // Gitea never shows a webhook's secret
+		in.say("%s keeps its webhook to %s. Unless that leads to this bot and has the secret in %s, correct it at %s.", name, earlier, secret, page)
 	default:
 		in.say("%s now has a webhook to %s.", name, target)
 	}
@@ -98,10 +119,8 @@ func (in *installer) addWebhook(ctx context.Context, f config.Forge, name, targe
 }
 
 const byHand = `
-Unless %[1]s has its webhook, one of its administrators must add it at %[2]s/%[1]s/settings/hooks/gitea/new:
+Unless %[1]s has its webhook, one of its administrators must add it at %[2]s/gitea/new:
   Target URL    %[3]s
   Content type  application/json
   Secret        what %[4]s holds
-  Trigger on    All events
-Or run this again with their token, with the scope write:repository, in GITEA_ADMIN_TOKEN. It is not stored.
-`
+  Trigger on    All events`

@@ -37,15 +37,15 @@ type Options struct {
 type installer struct {
 	Options
 	folder
-	// adminToken is asked for once, and is never stored.
-	adminToken *string
+	// adminTokens are asked for once for each server's URL, and are never stored.
+	adminTokens map[string]string
 	// secrets are kept out of errors, which may quote a forge.
 	secrets []string
 }
 
 // Server writes the server's settings unless they exist, and prepares the repositories that they name.
 func Server(ctx context.Context, options Options) error {
-	in := &installer{Options: options, folder: folder{dir: filepath.Dir(options.File), out: options.Out}}
+	in := &installer{Options: options, folder: folder{dir: filepath.Dir(options.File), out: options.Out}, adminTokens: map[string]string{}}
 	do := in.begin
 	if in.has(filepath.Base(in.File)) {
 		do = in.finish

@@ -2,6 +2,7 @@ package setup_test
 
 import (
 	"context"
+	"fmt"
 	"html"
 	"io"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -211,5 +213,46 @@ func TestATokenThatAForgeRepeatsIsNotShown(t *testing.T) {
 	})
 	if err == nil || !strings.Contains(err.Error(), "there is no token") || strings.Contains(err.Error(), token) {
 		t.Errorf("got %v, want the forge's answer without the token", err)
+	}
+}
+
+// servedRepo lets init go on to the webhooks.
+type servedRepo struct{ forge.Repo }
+
+func (servedRepo) Self(context.Context) (forge.User, error)           { return forge.User{}, nil }
+func (servedRepo) Describe(context.Context) (forge.Info, error)       { return forge.Info{}, nil }
+func (servedRepo) File(context.Context, string) ([]byte, error)       { return nil, nil }
+func (servedRepo) EnsureLabels(context.Context, ...forge.Label) error { return nil }
+func (servedRepo) CheckRights(context.Context) error                  { return nil }
+
+type servedForge struct{ forge.Forge }
+
+func (servedForge) Repo(string) forge.Repo { return servedRepo{} }
+
+func TestAnAdministratorsTokenGoesToOneServerOnly(t *testing.T) {
+	newUser(t)
+	t.Setenv("GITEA_TOKEN", "bot")
+	t.Setenv("GITEA_ADMIN_TOKEN", "admin")
+	var sent atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") == "token admin" {
+			sent.Add(1)
+		}
+		w.WriteHeader(http.StatusForbidden)
+	}))
+	defer server.Close()
+	settings := "forges:\n"
+	withForge := func(name string) error {
+		settings += fmt.Sprintf("  %s: {type: gitea, url: '%s/%[1]s', token: {env: GITEA_TOKEN}, webhook_secret: {env: GITEA_TOKEN}, repositories: [acme/shop]}\n", name, server.URL)
+		check(t, os.WriteFile(config.ServerFile, []byte(settings), 0o600))
+		return setup.Server(t.Context(), setup.Options{
+			File: config.ServerFile, Out: io.Discard, Connect: func(config.Forge) (forge.Forge, error) { return servedForge{}, nil },
+		})
+	}
+	if err := withForge("one"); err == nil || !strings.Contains(err.Error(), "with the administrator's token") || sent.Swap(0) != 1 {
+		t.Errorf("with one server: got %v, want the token tried and its refusal named", err)
+	}
+	if err := withForge("two"); err != nil || sent.Load() != 0 {
+		t.Errorf("with two servers: got %v, and the token was sent %d times", err, sent.Load())
 	}
 }
