@@ -66,12 +66,16 @@ func (s *Server) completeForges() error {
 	if len(s.Forges) == 0 {
 		return errors.New("forges is empty: name at least one forge")
 	}
+	return s.eachForge(s.completeForge)
+}
+
+func (s *Server) eachForge(complete func(name string, f *Forge) error) error {
 	for _, name := range slices.Sorted(maps.Keys(s.Forges)) {
 		if !validName.MatchString(name) {
 			return fmt.Errorf("the forge name %q may hold only letters, digits and dashes", name)
 		}
 		forge := s.Forges[name]
-		if err := s.completeForge(name, &forge); err != nil {
+		if err := complete(name, &forge); err != nil {
 			return fmt.Errorf("forges.%s.%w", name, err)
 		}
 		s.Forges[name] = forge
@@ -80,6 +84,14 @@ func (s *Server) completeForges() error {
 }
 
 func (s *Server) completeForge(name string, f *Forge) error {
+	if err := nameForge(name, f); err != nil {
+		return err
+	}
+	return cmp.Or(f.checkRenamed(), CheckURL("url", f.URL), s.completeLogin(f), s.completeWebhook(f))
+}
+
+// nameForge completes what needs no secret, which includes the names that runs are stored under.
+func nameForge(name string, f *Forge) error {
 	if f.Type = ForgeKind(strings.ToLower(cmp.Or(string(f.Type), name))); f.Type != Gitea && f.Type != GitHub {
 		return fmt.Errorf("type must be %s or %s", Gitea, GitHub)
 	}
@@ -94,7 +106,7 @@ func (s *Server) completeForge(name string, f *Forge) error {
 	if f.Repositories, err = RepositoryNames(f.URL, f.Repositories); err != nil {
 		return fmt.Errorf("repositories: %w", err)
 	}
-	return cmp.Or(f.checkRenamed(), CheckURL("url", f.URL), s.completeLogin(f), s.completeWebhook(f))
+	return nil
 }
 
 // RepositoryNames returns each repository once, as owner/name. It also takes their addresses on the forge.

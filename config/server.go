@@ -120,7 +120,9 @@ func Load(file string) (*Server, error) {
 func LoadForges(file string) (*Server, error) { return load(file, (*Server).complete) }
 
 // LoadStorage is for commands that only read the database, and so need none of the other secrets.
-func LoadStorage(file string) (*Server, error) { return load(file, (*Server).completeStorage) }
+func LoadStorage(file string) (*Server, error) {
+	return load(file, func(s *Server) error { return cmp.Or(s.completeStorage(), s.eachForge(nameForge)) })
+}
 
 func load(file string, complete func(*Server) error) (*Server, error) {
 	text, err := textfile.Read(file)

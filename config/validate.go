@@ -77,7 +77,9 @@ func (s *Server) completeAdmin() error {
 }
 
 // IsLoopback reports whether a host is this machine, as no other can reach it.
-func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
+func IsLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
 
 // resolve takes a relative path from the settings file's folder, and ~/ from the user's home.
 func (s *Server) resolve(path string) string {

@@ -3,10 +3,11 @@ package web
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
+
+	"wavestack/config"
 )
 
 // policy allows the dashboard's own files, and nothing that is written in a page.
@@ -30,7 +31,7 @@ func confine(next http.Handler) http.HandlerFunc {
 func guard(token string, next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case token == "" && !isLoopback(r.Host):
+		case token == "" && !config.IsLoopback((&url.URL{Host: r.Host}).Hostname()):
 			http.Error(w, "open this page as localhost or 127.0.0.1, or set admin_token to use another name", http.StatusForbidden)
 		case token != "" && !same(token, presented(r)):
 			w.Header().Set("WWW-Authenticate", `Basic realm="wavestack", charset="UTF-8"`)
@@ -39,11 +40,6 @@ func guard(token string, next http.Handler) http.HandlerFunc {
 			next.ServeHTTP(w, r)
 		}
 	}
-}
-
-func isLoopback(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
 }
 
 func presented(r *http.Request) string {

@@ -30,7 +30,7 @@ func newRunsCommand() *cobra.Command {
 	o := &runsOptions{}
 	list := newRunsListCommand(o)
 	cmd := &cobra.Command{Use: "runs", Short: "List, show, follow, export, cancel and resume runs", Args: cobra.NoArgs, RunE: list.RunE}
-	cmd.PersistentFlags().StringVar(&o.file, "config", "wavestack.yaml", "the settings `file`")
+	cmd.PersistentFlags().StringVar(&o.file, "config", config.ServerFile, "the settings `file`")
 	cmd.PersistentFlags().BoolVar(&o.asJSON, "json", false, "print JSON alone")
 	cmd.AddCommand(list, newRunsShowCommand(o), newRunsFollowCommand(o), newRunsExportCommand(o), newRunsCancelCommand(o), newRunsResumeCommand(o))
 	return cmd

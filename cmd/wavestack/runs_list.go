@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -37,7 +38,7 @@ func summarizeRun(listed store.ListedRun) runSummary {
 
 func runState(r *run.Run) string {
 	if r.Live() {
-		return string(r.Phase)
+		return cmp.Or(string(r.Phase), "starting")
 	}
 	return string(r.Ending)
 }
