@@ -47,7 +47,7 @@ func runDoctor(ctx context.Context, out io.Writer, options doctor.Options, asJSO
 	if !asJSON {
 		options.Show = func(f doctor.Finding) {
 			indent := strings.NewReplacer("\n", "\n"+strings.Repeat(" ", 9))
-			fmt.Fprintf(out, "%-8s %s: %s\n", f.Status, strings.TrimSpace(f.Subject+" "+f.Check), indent.Replace(f.Message))
+			fmt.Fprintf(out, "%-8s %s: %s\n", f.Status, strings.TrimSpace(f.Subject+" "+f.Check), indent.Replace(printable(f.Message)))
 			if f.Fix != "" {
 				fmt.Fprintf(out, "%-8s Fix: %s\n", "", indent.Replace(f.Fix))
 			}

@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/spf13/cobra"
 )
@@ -25,7 +26,7 @@ func main() {
 	if err == nil {
 		return
 	}
-	fmt.Fprintln(os.Stderr, "wavestack:", oneLine(err.Error()))
+	fmt.Fprintln(os.Stderr, "wavestack:", printable(oneLine(err.Error())))
 	if errors.As(err, new(verdictError)) {
 		os.Exit(2)
 	}
@@ -54,6 +55,16 @@ type verdictError struct{ error }
 // oneLine joins the faults that an error lists one a line.
 func oneLine(message string) string {
 	return strings.ReplaceAll(strings.TrimSpace(message), "\n", "; ")
+}
+
+// printable drops the control characters with which a file, a forge or a test's output could steer a terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
 }
 
 func needsSubcommand(cmd *cobra.Command, _ []string) error {

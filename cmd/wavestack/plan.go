@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"wavestack/internal/markdown"
 	"wavestack/internal/textfile"
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/plan"
@@ -91,8 +92,7 @@ func printPlanTable(out io.Writer, leaves []plan.Leaf) error {
 		if leaf.TooBig() {
 			score += ", too big"
 		}
-		title := strings.Join(strings.Fields(leaf.Title), " ") // a tab or a line break would upset the columns
-		rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s", leaf.Wave, leaf.ID, score, title))
+		rows = append(rows, fmt.Sprintf("%d\t%s\t%s\t%s", leaf.Wave, leaf.ID, score, markdown.Flatten(leaf.Title)))
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if _, err := fmt.Fprintf(table, "%s\n\nSize: %s\n", strings.Join(rows, "\n"), plan.SizeOf(len(leaves))); err != nil {

@@ -79,10 +79,10 @@ func serve(ctx context.Context, file string, logging logging) error {
 	go func() { stopped <- runServer(ctx, &pipeline.Pipeline{Settings: settings, Leaks: leaks, Log: log}) }()
 	select {
 	case err := <-stopped:
-		if ctx.Err() != nil {
+		if err == nil || ctx.Err() != nil {
 			return nil
 		}
-		return err
+		return errors.New(leaks.Redact(err.Error())) // it may quote a forge
 	case <-ctx.Done():
 	}
 	log.Info("stopping", "grace", settings.ShutdownGrace)

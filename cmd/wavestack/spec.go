@@ -36,7 +36,7 @@ func runSpec(out io.Writer, file string, asJSON bool) error {
 	if asJSON {
 		err = printJSON(out, doc)
 	} else {
-		_, err = io.WriteString(out, describeSpec(doc))
+		_, err = io.WriteString(out, printable(describeSpec(doc)))
 	}
 	if err != nil || len(doc.Gaps) == 0 {
 		return err

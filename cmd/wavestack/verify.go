@@ -176,7 +176,7 @@ func (v verification) describe(out io.Writer) error {
 		}
 		notes += fmt.Sprintf("\n%s was recorded as %q. %s\n", name, p.Recorded, markdown.Flatten(p.Reason))
 		if output := cmp.Or(p.With.Output, p.Without.Output); output != "" {
-			notes += "  " + markdown.Indent(output) + "\n"
+			notes += "  " + markdown.Indent(printable(output)) + "\n"
 		}
 	}
 	if err := table.Flush(); err != nil {
