@@ -107,7 +107,7 @@ func (d *demo) makeDir() (cleanUp func(), err error) {
 		return nil, err
 	}
 	// Those that the demo writes must be its own, but the folder may hold other things.
-	for _, name := range []string{"gitea", "data", "standin", "wavestack.yaml", resolutionFile, cloneDir} {
+	for _, name := range []string{"gitea", "data", "standin", "wavestack.yaml", "bot-token", "webhook-secret", "bot.log", resolutionFile, cloneDir} {
 		if _, err := os.Lstat(filepath.Join(d.Dir, name)); err == nil {
 			return nil, fmt.Errorf("%s already holds %s: give --dir a new folder", d.Dir, name)
 		}
@@ -136,6 +136,9 @@ func (d *demo) findBubblewrap(ctx context.Context) error {
 func (d *demo) introduce() error {
 	d.say(fmt.Sprintf("Issue:   %s/issues/%d", d.repo.URL(), d.Issue))
 	d.say(fmt.Sprintf("Sign in: %s, with the password %s", d.User, d.Password))
+	if !d.NoBot {
+		d.say("Watch:   " + d.AdminURL)
+	}
 	if d.Agent == StandIn {
 		d.say("The agent is a stand-in that replays a prepared solution. No model is called; all else is real.")
 	}
