@@ -43,6 +43,13 @@ put() { # MODE FILE
 	mkdir -p "$(dirname "$2")" && cat >"$2" && chmod "$1" "$2"
 }
 
+# manual copies the docs, with the schemas and the other files that they tell a user to take.
+manual() { # FOLDER
+	for file in ./*.md docs/*.md docs/images/* schemas/*.json packaging/debian/apparmor packaging/debian/wavestack.service; do
+		put 644 "$1/$file" <"$file"
+	done
+}
+
 deb() { # ARCH FOLDER
 	root=$scratch/deb-$1
 	put 755 "$root/usr/bin/wavestack" <"$2/wavestack"
@@ -52,8 +59,7 @@ deb() { # ARCH FOLDER
 	put 644 "$root/usr/share/bash-completion/completions/wavestack" <"$scratch/bash"
 	put 644 "$root/usr/share/zsh/vendor-completions/_wavestack" <"$scratch/zsh"
 	put 644 "$root/usr/share/fish/vendor_completions.d/wavestack.fish" <"$scratch/fish"
-	mkdir -p "$root/usr/share/doc/wavestack"
-	cp -R ./*.md docs "$root/usr/share/doc/wavestack"
+	manual "$root/usr/share/doc/wavestack"
 	size=$(du -sk "$root" | cut -f1)
 	for script in postinst prerm postrm; do put 755 "$root/DEBIAN/$script" <"packaging/debian/$script"; done
 	# To dpkg, a tilde is what puts 1.0.0~rc1 before 1.0.0.
@@ -68,7 +74,7 @@ for platform in $PLATFORMS; do
 	name=wavestack_${version}_${os}_$arch
 	echo "dist: $name" >&2
 	CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.release=v$version" -o "$scratch/$name/wavestack" ./cmd/wavestack
-	cp -R ./*.md docs "$scratch/$name"
+	manual "$scratch/$name"
 	tar -czf "dist/$name.tar.gz" --owner=0 --group=0 -C "$scratch" "$name"
 	if [ "$os" = linux ]; then deb "$arch" "$scratch/$name"; fi
 done
