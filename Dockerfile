@@ -1,4 +1,4 @@
-FROM golang:1.26-bookworm AS build
+FROM golang:1.27-bookworm AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -7,7 +7,7 @@ ARG VERSION
 RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.release=$VERSION" -o /wavestack ./cmd/wavestack
 
 # Agents and gates see this image's /usr, so add your projects' toolchains in an image that starts from it.
-FROM node:22-bookworm-slim
+FROM node:26-bookworm-slim
 ARG AGENT=@anthropic-ai/claude-code
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends bubblewrap ca-certificates git make tini \

@@ -7,11 +7,12 @@ set -eu
 
 GITEA_VERSION=1.25.5
 GITEA_RELEASES=${GITEA_RELEASES:-https://dl.gitea.com/gitea}
-LINT_VERSION=2.12.2
-CLAUDE_VERSION=2.1.358
-CODEX_VERSION=0.177.4
+LINT_VERSION=2.15.0
+CLAUDE_VERSION=2.1.361
+CODEX_VERSION=0.182.0
 GEMINI_VERSION=0.72.0
-OPENCODE_VERSION=1.19.5
+OPENCODE_VERSION=1.19.6
+NODE_VERSION=26
 POSTGRES_VERSION=18
 GH_VERSION=2.102.0
 OPENAPI_VERSION=24.0.0
@@ -69,7 +70,7 @@ from_gitea_release() {
 }
 
 run_npm() {
-	command -v npm >/dev/null || [ -x "$tools/bin/npm" ] || from_conda npm nodejs || return 1
+	command -v npm >/dev/null || [ -x "$tools/bin/npm" ] || from_conda npm "nodejs=$NODE_VERSION" || return 1
 	PATH=$PATH:$tools/npm/bin npm "$@"
 }
 
@@ -113,10 +114,8 @@ fetch() {
 		share_from_npm "@octokit/openapi@$OPENAPI_VERSION" generated/api.github.com.json api.github.com.json &&
 			share_from_npm "@octokit/webhooks-examples@$WEBHOOK_EXAMPLES_VERSION" api.github.com/index.json webhooks-examples.json
 		;;
-	golangci-lint)
-		from_path golangci-lint || from_conda golangci-lint "golangci-lint=$LINT_VERSION" ||
-			GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$LINT_VERSION"
-		;;
+	# Built here, since it cannot read code for a newer Go than its own.
+	golangci-lint) GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$LINT_VERSION" ;;
 	*) return 1 ;;
 	esac
 }
@@ -130,7 +129,7 @@ advice() {
 	rg) echo "sudo apt-get install ripgrep, or brew install ripgrep" ;;
 	chromium) echo "sudo apt-get install chromium, or sudo dnf install chromium" ;;
 	gh) echo "micromamba install -c conda-forge gh, or brew install gh" ;;
-	golangci-lint) echo "micromamba install -c conda-forge golangci-lint" ;;
+	golangci-lint) echo "go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$LINT_VERSION, with GOBIN=$tools/bin" ;;
 	*) echo "nothing: this script does not know that tool" ;;
 	esac
 }
