@@ -15,7 +15,7 @@ func TestARepositoryChangesOnlyWhatItNames(t *testing.T) {
 		t.Fatal(err)
 	}
 	want := config.Repository{
-		Commands:  config.Commands{Test: "make check"},
+		Test:      "make check",
 		Readiness: config.Infer, Restack: config.Rebase, Flow: "standard", Title: "{type}: {description}",
 		Labels: s.Labels, Limits: s.Limits,
 	}

@@ -83,7 +83,7 @@ func (c *conductor) waveChecked(wave *run.Wave) bool {
 			c.do(returnTasks)
 			return false
 		default:
-			c.want(run.Step{Call: run.Call{Stage: flow.Blame}, Subject: number, Base: wave.Head(), Input: c.commands()})
+			c.want(run.Step{Stage: flow.Blame, Subject: number, Base: wave.Head(), Input: c.commands()})
 			return false
 		}
 	}

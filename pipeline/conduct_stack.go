@@ -46,7 +46,7 @@ func (c *conductor) resolveConflict() {
 	case c.Resolving.Spent():
 		c.park(run.Unresolved, c.Stack.Layer(conflict.Layer).Name(), "Files: "+strings.Join(conflict.Files, ", ")+"\n\n"+c.Resolving.Failure)
 	case c.Stack.Settled():
-		c.want(run.Step{Call: run.Call{Stage: flow.Resolve}, Subject: strconv.Itoa(conflict.Layer), Round: c.Resolving.Failures + 1, Base: conflict.Marked})
+		c.want(run.Step{Stage: flow.Resolve, Subject: strconv.Itoa(conflict.Layer), Round: c.Resolving.Failures + 1, Base: conflict.Marked})
 	}
 }
 
@@ -139,7 +139,7 @@ func (c *conductor) fixLayers() {
 		case f.Spent():
 			c.park(run.FixFailed, l.Name(), f.Failure)
 		case f.Base != "":
-			c.want(run.Step{Call: run.Call{Stage: flow.Fix}, Subject: strconv.Itoa(f.Number), Round: f.Failures + 1, Base: f.Base})
+			c.want(run.Step{Stage: flow.Fix, Subject: strconv.Itoa(f.Number), Round: f.Failures + 1, Base: f.Base})
 		case l.Proposed.Head != "":
 			c.do(startFixes)
 		}

@@ -31,7 +31,7 @@ type conductor struct {
 
 // conduct returns every action that the run is ready for.
 func conduct(r *run.Run) agenda {
-	c := &conductor{Run: r, agenda: agenda{phase: run.Closing}}
+	c := &conductor{Run: r, phase: run.Closing}
 	switch {
 	case !r.Live():
 		c.phase = run.Over
@@ -109,7 +109,7 @@ func (c *conductor) spend(steps ...run.Step) {
 // gate returns the gate's result for a commit's tree, and wants the gate if there is none yet.
 func (c *conductor) gate(commit, tree git.ID) *run.Gate {
 	if c.Gates[tree] == nil {
-		c.want(run.Step{Call: run.Call{Stage: flow.Gate}, Subject: string(tree), Base: commit, Input: c.commands()})
+		c.want(run.Step{Stage: flow.Gate, Subject: string(tree), Base: commit, Input: c.commands()})
 	}
 	return c.Gates[tree]
 }
@@ -173,7 +173,7 @@ func (c *conductor) planned() bool {
 		return false
 	}
 	if c.TrunkGate == nil && !c.Started() {
-		c.want(run.Step{Call: run.Call{Stage: flow.TrunkGate}, Base: c.Start, Input: c.commands()})
+		c.want(run.Step{Stage: flow.TrunkGate, Base: c.Start, Input: c.commands()})
 	}
 	if c.Planning.Adopted || !c.lead(&c.Planning.Course, "") {
 		return c.Planning.Adopted
@@ -208,7 +208,7 @@ func (c *conductor) splits(leaves []plan.Leaf) []run.Step {
 			failures = tried.Failures
 		}
 		if leaf.TooBig() && len(leaf.Ancestors) < c.Settings.Limits.SplitDepth && failures < run.SplitTries {
-			steps = append(steps, run.Step{Call: run.Call{Stage: flow.Split}, Subject: string(leaf.ID), Round: failures + 1, Base: c.Start, Input: c.planVersion()})
+			steps = append(steps, run.Step{Stage: flow.Split, Subject: string(leaf.ID), Round: failures + 1, Base: c.Start, Input: c.planVersion()})
 		}
 	}
 	return steps
@@ -239,7 +239,7 @@ func (c *conductor) stackLanded() bool {
 	case len(open) > 0 || slices.ContainsFunc(c.Fixes, func(f *run.Fix) bool { return !f.Answered }):
 		c.phase = run.InReview
 	case c.FinalGate == nil || c.FinalGate.Commit != c.Stack.Landing:
-		c.want(run.Step{Call: run.Call{Stage: flow.FinalGate}, Base: c.Stack.Landing, Input: c.commands()})
+		c.want(run.Step{Stage: flow.FinalGate, Base: c.Stack.Landing, Input: c.commands()})
 	default:
 		return c.trunkProved()
 	}

@@ -27,7 +27,7 @@ func (c *conductor) prove(x *run.Exam) {
 	}
 	if rest := c.Unseen(x); rest.Runs() {
 		input := run.DigestOf(fmt.Sprint(rest.Demands, rest.Rules, rest.Wires))
-		c.want(run.Step{Call: run.Call{Stage: flow.Proofs}, Subject: x.Subject, Base: x.Commit, Input: input})
+		c.want(run.Step{Stage: flow.Proofs, Subject: x.Subject, Base: x.Commit, Input: input})
 	}
 }
 
@@ -44,7 +44,7 @@ func (c *conductor) examine(x *run.Exam) {
 		c.park(run.NoConsent, x.Subject, c.Consenting.Failure)
 	default:
 		input := run.DigestOf(fmt.Sprint(rest.Tampering))
-		c.want(run.Step{Call: run.Call{Stage: flow.TestChanges}, Subject: x.Subject, Round: c.Consenting.Failures + 1, Base: x.Commit, Input: input})
+		c.want(run.Step{Stage: flow.TestChanges, Subject: x.Subject, Round: c.Consenting.Failures + 1, Base: x.Commit, Input: input})
 	}
 }
 
@@ -97,7 +97,7 @@ func (w *worker) consent(ctx context.Context) error {
 	if len(items) == 0 {
 		return nil
 	}
-	answer, err := ask[agent.Consents](ctx, w)
+	answer, err := w.ask[agent.Consents](ctx)
 	if err != nil {
 		return err
 	}

@@ -17,13 +17,13 @@ func (w *worker) scopeExtension(ctx context.Context) error {
 	verdict := &run.Verdict{Question: w.step.Input}
 	w.outcome.Verdict = verdict
 	if w.run.Extension.Asks() {
-		inquiry, err := ask[agent.Inquiry](ctx, w)
+		inquiry, err := w.ask[agent.Inquiry](ctx)
 		if verdict.Questions = nonBlank(inquiry.Questions); err == nil && (len(verdict.Questions) < 2 || len(verdict.Questions) > 3) {
 			err = &agent.Failure{Cause: fmt.Errorf("ask two or three questions, not %d", len(verdict.Questions))}
 		}
 		return err
 	}
-	addition, err := ask[agent.Addition](ctx, w)
+	addition, err := w.ask[agent.Addition](ctx)
 	switch verdict.Derived = nonBlank(addition.Criteria); {
 	case err != nil:
 		return err

@@ -68,9 +68,7 @@ func newRehearsal(t *testing.T, seed uint64) *rehearsal {
 func (h *rehearsal) commit(base git.ID, work map[plan.ID]git.ID) git.ID {
 	id := git.ID(fmt.Sprint("commit", len(h.commits)))
 	h.commits[id] = work
-	for task, version := range h.commits[base] {
-		work[task] = version
-	}
+	maps.Copy(work, h.commits[base])
 	return id
 }
 
@@ -227,7 +225,7 @@ func TestAHeadStartOnASkippedTaskIsTakenBackBeforeAWaveMovesOn(t *testing.T) {
 func TestATaskWithAHeadStartMayMoveTheProofsOfEarlierWaves(t *testing.T) {
 	r, first, early := earlyRun(t)
 	for task, want := range map[*run.Task][]spec.Criterion{first: first.Owns, early: r.Criteria()} {
-		if got := r.Claimable(run.Step{Call: run.Call{Stage: task.At}, Subject: string(task.ID)}); !slices.Equal(got, want) {
+		if got := r.Claimable(run.Step{Stage: task.At, Subject: string(task.ID)}); !slices.Equal(got, want) {
 			t.Errorf("task %s may name the proofs of %v, want %v", task.ID, got, want)
 		}
 	}

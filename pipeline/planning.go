@@ -25,9 +25,9 @@ func (w *worker) judge(ctx context.Context) error {
 	var judgement agent.Weighing
 	var err error
 	if w.run.Flow.Stage(flow.Readiness).Advises {
-		judgement, err = ask[agent.Weighing](ctx, w)
+		judgement, err = w.ask[agent.Weighing](ctx)
 	} else {
-		judgement.Judgement, err = ask[agent.Judgement](ctx, w)
+		judgement.Judgement, err = w.ask[agent.Judgement](ctx)
 	}
 	if err != nil {
 		return err
@@ -68,7 +68,7 @@ func foldVerdict(r *run.Run, _ run.Step, o run.Outcome) error {
 }
 
 func (w *worker) draft(ctx context.Context) error {
-	draft, err := ask[run.Draft](ctx, w)
+	draft, err := w.ask[run.Draft](ctx)
 	w.outcome.Draft = &draft
 	return err
 }
@@ -96,7 +96,7 @@ func foldDraft(r *run.Run, step run.Step, o run.Outcome) error {
 }
 
 func (w *worker) propose(ctx context.Context) error {
-	proposal, err := ask[run.Proposal](ctx, w)
+	proposal, err := w.ask[run.Proposal](ctx)
 	w.outcome.Proposal = &proposal
 	return err
 }
@@ -126,7 +126,7 @@ func idsOf(criteria []spec.Criterion) []spec.CriterionID {
 }
 
 func (w *worker) split(ctx context.Context) error {
-	split, err := ask[agent.Split](ctx, w)
+	split, err := w.ask[agent.Split](ctx)
 	w.outcome.Parts = split.Tasks
 	return err
 }

@@ -61,7 +61,7 @@ func (w *worker) review(ctx context.Context) error {
 	if w.run.Flow.Stage(w.step.Stage).Verifies {
 		return w.verify(ctx)
 	}
-	review, err := ask[agent.Review](ctx, w)
+	review, err := w.ask[agent.Review](ctx)
 	return cmp.Or(err, w.takeFindings(review.Findings))
 }
 
@@ -76,7 +76,7 @@ func (w *worker) takeFindings(remarks []run.Remark) error {
 }
 
 func (w *worker) author(ctx context.Context) error {
-	answer, err := ask[agent.Document](ctx, w)
+	answer, err := w.ask[agent.Document](ctx)
 	switch w.outcome.Document = strings.TrimSpace(answer.Text); {
 	case err != nil:
 		return err

@@ -19,7 +19,7 @@ import (
 // verify is a review that also rules on a batch of criteria. One that is not met is a blocker.
 func (w *worker) verify(ctx context.Context) error {
 	r := w.run
-	answer, err := ask[agent.Verification](ctx, w)
+	answer, err := w.ask[agent.Verification](ctx)
 	if err == nil {
 		err = w.takeFindings(answer.Findings)
 	}

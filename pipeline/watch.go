@@ -15,7 +15,11 @@ func restOf(r *run.Run) time.Duration {
 	if r == nil || (r.Phase != run.InReview && r.Phase != run.AwaitingApproval) || !r.Stack.Settled() { // only a look ends the stack's graces
 		return 0
 	}
-	rest := min(time.Since(r.Shown.StatusAt).Abs()/10, longest)
+	quiet := time.Since(r.Shown.StatusAt).Abs()
+	if len(r.Trace) > 0 {
+		quiet = min(quiet, time.Since(r.Trace[len(r.Trace)-1].Started).Abs())
+	}
+	rest := min(quiet/10, longest)
 	return rest/2 + rand.N(rest/2+1) //nolint:gosec // it only keeps runs from coming due together
 }
 

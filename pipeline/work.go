@@ -88,7 +88,7 @@ func (w *worker) change(ctx context.Context, title string, files []string) error
 	if brief.Setup, err = clone.Prepare(ctx, w.run.Settings.Setup); err != nil {
 		return err
 	}
-	said, failure := call[agent.Report](ctx, w, clone, brief)
+	said, failure := w.call[agent.Report](ctx, clone, brief)
 	if _, failed := errors.AsType[*agent.Failure](failure); failure != nil && !failed {
 		return failure
 	}

@@ -13,7 +13,6 @@ import (
 	"wavestack/pipeline/agent"
 	"wavestack/pipeline/checkout"
 	"wavestack/pipeline/flow"
-	"wavestack/pipeline/gate/leak"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/steplog"
 	"wavestack/pipeline/store"
@@ -52,7 +51,7 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 		}
 		w.outcome.Failure = markdown.Clip(16<<10, r.Leaks.Redact(err.Error()))
 	}
-	if err := leak.RedactAll(r.Leaks, &w.outcome); err != nil {
+	if err := r.Leaks.RedactAll(&w.outcome); err != nil {
 		return err
 	}
 	w.outcome.Duration = time.Since(w.outcome.Started)
@@ -76,7 +75,7 @@ func (w *worker) do(ctx context.Context) error {
 }
 
 // ask puts a question to an agent that only reads.
-func ask[Answer any](ctx context.Context, w *worker) (answer Answer, err error) {
+func (w *worker) ask[Answer any](ctx context.Context) (answer Answer, err error) {
 	clone, err := w.source.Open(ctx, w.step.Base)
 	if err != nil {
 		return answer, err
@@ -86,7 +85,7 @@ func ask[Answer any](ctx context.Context, w *worker) (answer Answer, err error) 
 	if err != nil {
 		return answer, err
 	}
-	return call[Answer](ctx, w, clone, brief)
+	return w.call[Answer](ctx, clone, brief)
 }
 
 // atHand returns the change that the step adds to or judges, which may have no Head yet, and the work of its last try.
@@ -127,7 +126,7 @@ func (w *worker) brief(ctx context.Context) (agent.Brief, error) {
 	return brief, err
 }
 
-func call[Answer any](ctx context.Context, w *worker, clone *checkout.Checkout, brief agent.Brief) (Answer, error) {
+func (w *worker) call[Answer any](ctx context.Context, clone *checkout.Checkout, brief agent.Brief) (Answer, error) {
 	program := w.Agents[brief.Casting.Agent]
 	if program == nil {
 		var none Answer
@@ -141,7 +140,7 @@ func call[Answer any](ctx context.Context, w *worker, clone *checkout.Checkout, 
 		}
 		return err
 	}}
-	answer, err := agent.Ask[Answer](ctx, session, brief)
+	answer, err := session.Ask[Answer](ctx, brief)
 	w.outcome.CostUSD, w.outcome.Tokens, w.outcome.BriefTokens = session.Spent.CostUSD, session.Spent.Tokens.Total(), session.BriefTokens
 	w.outcome.Estimated = session.Spent.Unpriced
 	if note := clone.Refusals(); err != nil && note != "" {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -129,9 +130,7 @@ func (s source) object(pkg string, t *ast.StructType) *jsonschema.Schema {
 		switch key := reflect.StructTag(tag).Get("yaml"); key {
 		case "-":
 		case ",inline":
-			for key, inner := range s.of(pkg, field.Type).Properties {
-				schema.Properties[key] = inner
-			}
+			maps.Copy(schema.Properties, s.of(pkg, field.Type).Properties)
 		default:
 			keys[field.Names[0].Name], schema.Properties[key] = key, s.of(pkg, field.Type)
 			schema.Properties[key].Description = strings.Join(strings.Fields(field.Doc.Text()), " ")

@@ -133,7 +133,7 @@ func (h *host) Retarget(_ context.Context, n forge.Number, base string) error {
 }
 
 func (h *host) create(head, base string) forge.Pull {
-	p := &pull{Pull: forge.Pull{Number: forge.Number(len(h.pulls) + 1), State: forge.PullOpen, Base: base}, head: head}
+	p := &pull{Number: forge.Number(len(h.pulls) + 1), State: forge.PullOpen, Base: base, head: head}
 	h.pulls = append(h.pulls, p)
 	h.followDeletions()
 	return p.Pull

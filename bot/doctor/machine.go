@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
 	"wavestack/config"
 	"wavestack/internal/git"
 	"wavestack/pipeline/store"
@@ -46,8 +44,7 @@ func (d *doctor) makeWorkDir() (dir string, ok bool) {
 func (d *doctor) checkDatabase(ctx context.Context) {
 	database := d.settings.Database
 	err := readDatabase(ctx, database)
-	const undefinedTable = "42P01"
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); errors.Is(err, fs.ErrNotExist) || (ok && refusal.Code == undefinedTable) {
+	if store.IsNew(err) {
 		var created *store.Store
 		if created, err = store.Open(ctx, database, slog.New(slog.DiscardHandler)); err == nil {
 			err = created.Close()

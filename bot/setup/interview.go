@@ -57,7 +57,7 @@ func (in *installer) interview(ctx context.Context) (*draft, error) {
 }
 
 func (in *installer) askForge(ctx context.Context, d *draft) error {
-	if err := choose(ctx, in, &d.Forge, "--forge", "Forge", config.Gitea, config.GitHub); err != nil {
+	if err := in.choose(ctx, &d.Forge, "--forge", "Forge", config.Gitea, config.GitHub); err != nil {
 		return err
 	}
 	usual := map[config.ForgeKind]string{config.GitHub: "https://github.com"}[d.Forge]
@@ -84,7 +84,7 @@ func (in *installer) askForge(ctx context.Context, d *draft) error {
 
 func (in *installer) askLogin(ctx context.Context, d *draft) (err error) {
 	if d.Forge == config.GitHub {
-		return choose(ctx, in, &d.Login, "--login", "Sign in as a new App, or with the login of gh", App, GH)
+		return in.choose(ctx, &d.Login, "--login", "Sign in as a new App, or with the login of gh", App, GH)
 	}
 	if d.Login != "" {
 		return errors.New("--login is for GitHub: on Gitea the bot has a token")
@@ -126,7 +126,7 @@ func (in *installer) askAgent(ctx context.Context, d *draft) (err error) {
 			return err
 		}
 	}
-	if err := choose(ctx, in, &d.Agent, "--agent", "Coding agent", config.Claude, config.Codex, config.Gemini); err != nil {
+	if err := in.choose(ctx, &d.Agent, "--agent", "Coding agent", config.Claude, config.Codex, config.Gemini); err != nil {
 		return err
 	}
 	variable := d.Agent.KeyVariable()
@@ -157,7 +157,7 @@ func (in *installer) ask(ctx context.Context, answer *string, question, usual st
 }
 
 // choose asks for one of some words, of which the first is the default.
-func choose[Word ~string](ctx context.Context, in *installer, answer *Word, flag, question string, words ...Word) error {
+func (in *installer) choose[Word ~string](ctx context.Context, answer *Word, flag, question string, words ...Word) error {
 	var names []string
 	for _, word := range words {
 		names = append(names, string(word))

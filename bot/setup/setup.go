@@ -45,7 +45,7 @@ type installer struct {
 
 // Server writes the server's settings unless they exist, and prepares the repositories that they name.
 func Server(ctx context.Context, options Options) error {
-	in := &installer{Options: options, folder: folder{dir: filepath.Dir(options.File), out: options.Out}, adminTokens: map[string]string{}}
+	in := &installer{Options: options, dir: filepath.Dir(options.File), out: options.Out, adminTokens: map[string]string{}}
 	do := in.begin
 	if in.has(filepath.Base(in.File)) {
 		do = in.finish

@@ -17,7 +17,7 @@ import (
 )
 
 // serve answers with a template, filled in from what load finds.
-func serve[Page any](a *Admin, name string, load func(*http.Request) (Page, error)) http.HandlerFunc {
+func (a *Admin) serve[Page any](name string, load func(*http.Request) (Page, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var html bytes.Buffer
 		page, err := load(r)

@@ -38,11 +38,11 @@ func (a *Admin) Handler() http.Handler {
 	a.templates = sync.OnceValue(a.parseTemplates)
 
 	guarded := http.NewServeMux()
-	guarded.Handle("GET /{$}", serve(a, "runs.html", a.runs))
-	guarded.Handle("GET /runs/{run}", serve(a, "run.html", a.run))
-	guarded.Handle("GET /runs/{run}/steps/{step}", serve(a, "step.html", a.step))
+	guarded.Handle("GET /{$}", a.serve("runs.html", a.runs))
+	guarded.Handle("GET /runs/{run}", a.serve("run.html", a.run))
+	guarded.Handle("GET /runs/{run}/steps/{step}", a.serve("step.html", a.step))
 	guarded.HandleFunc("GET /runs/{run}/steps/{step}/log", a.log)
-	guarded.Handle("GET /deliveries", serve(a, "deliveries.html", a.deliveries))
+	guarded.Handle("GET /deliveries", a.serve("deliveries.html", a.deliveries))
 	guarded.Handle("GET /static/{file}", http.FileServerFS(files))
 	guarded.Handle("GET /metrics", a.Metrics)
 

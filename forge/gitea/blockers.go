@@ -62,6 +62,6 @@ func (r *repo) link(ctx context.Context, method string, n forge.Number, blocker 
 	if err != nil {
 		return nil, err
 	}
-	_, resp, err := request[struct{}](ctx, r, method, fmt.Sprintf("/issues/%d/dependencies", n), body)
+	_, resp, err := r.request[struct{}](ctx, method, fmt.Sprintf("/issues/%d/dependencies", n), body)
 	return resp, err
 }

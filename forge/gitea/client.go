@@ -145,7 +145,7 @@ func untilEmpty[T any](activity string, list func(sdk.ListOptions) ([]T, *sdk.Re
 }
 
 // request makes a call that the SDK gets wrong, below the repository's address.
-func request[Reply any](ctx context.Context, r *repo, method, path string, body []byte) (Reply, *sdk.Response, error) {
+func (r *repo) request[Reply any](ctx context.Context, method, path string, body []byte) (Reply, *sdk.Response, error) {
 	var reply Reply
 	url := fmt.Sprintf("%s/api/v1/repos/%s/%s%s", r.url, r.owner, r.name, path)
 	req, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(body))

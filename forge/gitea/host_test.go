@@ -44,7 +44,7 @@ func (h host) Label(n forge.Number, name string) {
 
 func (h host) Labels() (names []string) {
 	for page := 1; ; page++ {
-		labels, _, err := h.api.ListRepoLabels(h.repo.Owner, h.repo.Name, sdk.ListLabelsOptions{ListOptions: sdk.ListOptions{Page: page}})
+		labels, _, err := h.api.ListRepoLabels(h.repo.Owner, h.repo.Name, sdk.ListLabelsOptions{Page: page})
 		check(h.t, err)
 		if len(labels) == 0 {
 			return names
@@ -63,8 +63,8 @@ func (h host) Reactions(id forge.CommentID) int {
 
 func (h host) Branch(name, from string) git.ID {
 	written, _, err := h.api.CreateFile(h.repo.Owner, h.repo.Name, name+".txt", sdk.CreateFileOptions{
-		FileOptions: sdk.FileOptions{BranchName: from, NewBranchName: name},
-		Content:     base64.StdEncoding.EncodeToString([]byte(forgetest.FileContent)),
+		BranchName: from, NewBranchName: name,
+		Content: base64.StdEncoding.EncodeToString([]byte(forgetest.FileContent)),
 	})
 	check(h.t, err)
 	return git.ID(written.Commit.SHA)

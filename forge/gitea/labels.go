@@ -101,7 +101,7 @@ type timelineEntry struct {
 
 // Labellings reads the timeline, which comes whole when no page is asked for.
 func (r *repo) Labellings(ctx context.Context, n forge.Number) ([]forge.Labelling, error) {
-	timeline, resp, err := request[[]timelineEntry](ctx, r, http.MethodGet, fmt.Sprintf("/issues/%d/timeline", n), nil)
+	timeline, resp, err := r.request[[]timelineEntry](ctx, http.MethodGet, fmt.Sprintf("/issues/%d/timeline", n), nil)
 	var added []forge.Labelling
 	for _, entry := range timeline {
 		if entry.Type == "label" && entry.Body == "1" && entry.Label != nil {

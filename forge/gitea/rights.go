@@ -29,7 +29,7 @@ func (r *repo) CheckRights(ctx context.Context) error {
 	}
 	// A token cannot read its own scopes. But Gitea checks them before it finds that a request is empty.
 	for _, need := range []struct{ path, scope string }{{"/labels", "write:issue"}, {"/pulls", "write:repository"}} {
-		_, resp, err := request[json.RawMessage](ctx, r, http.MethodPost, need.path, []byte("{}"))
+		_, resp, err := r.request[json.RawMessage](ctx, http.MethodPost, need.path, []byte("{}"))
 		switch statusOf(resp) {
 		case http.StatusUnprocessableEntity, http.StatusNotFound: // a repository with no commit has no pull requests
 		case http.StatusForbidden:

@@ -19,7 +19,7 @@ var actionsEvent = regexp.MustCompile(` \((push|pull_request(_target)?)\)$`)
 func (r *repo) Statuses(ctx context.Context, commit git.ID) ([]forge.Status, error) {
 	statuses, err := untilEmpty("read the statuses of "+commit.Short(), func(page sdk.ListOptions) ([]*sdk.Status, *sdk.Response, error) {
 		path := fmt.Sprintf("/commits/%s/status?page=%d&limit=%d", commit, page.Page, page.PageSize)
-		combined, resp, err := request[sdk.CombinedStatus](ctx, r, http.MethodGet, path, nil)
+		combined, resp, err := r.request[sdk.CombinedStatus](ctx, http.MethodGet, path, nil)
 		return combined.Statuses, resp, err
 	})
 	return convert(statuses, func(status *sdk.Status) forge.Status {

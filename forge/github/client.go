@@ -50,13 +50,13 @@ const (
 var nextLink = regexp.MustCompile(`<[^>?]*\?([^>]*)>;\s*rel="next"`)
 
 // list gathers every page of a list that is a JSON array.
-func list[T any](ctx context.Context, r *repo, path string, filter url.Values) ([]T, error) {
-	return listIn(ctx, r, path, filter, func(page []T) []T { return page })
+func (r *repo) list[T any](ctx context.Context, path string, filter url.Values) ([]T, error) {
+	return r.listIn(ctx, path, filter, func(page []T) []T { return page })
 }
 
 // listIn gathers every page of a list. Of a link it takes only the query, which
 // may hold a cursor, so that no reply can send the token to another address.
-func listIn[Page, T any](ctx context.Context, r *repo, path string, filter url.Values, itemsOf func(Page) []T) ([]T, error) {
+func (r *repo) listIn[Page, T any](ctx context.Context, path string, filter url.Values, itemsOf func(Page) []T) ([]T, error) {
 	first := "per_page=" + strconv.Itoa(pageSize)
 	if len(filter) > 0 {
 		first += "&" + filter.Encode()

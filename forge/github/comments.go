@@ -22,7 +22,7 @@ func commentOf(comment *sdk.IssueComment) forge.Comment {
 }
 
 func (r *repo) Comments(ctx context.Context, n forge.Number) ([]forge.Comment, error) {
-	comments, err := list[*sdk.IssueComment](ctx, r, r.path("/issues/%d/comments", n), nil)
+	comments, err := r.list[*sdk.IssueComment](ctx, r.path("/issues/%d/comments", n), nil)
 	return convert(comments, commentOf), explain("read the comments on "+n.String(), err)
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 // query asks GraphQL, and returns the data of its reply.
-func query[Data any](ctx context.Context, r *repo, text string, variables map[string]any) (Data, error) {
+func (r *repo) query[Data any](ctx context.Context, text string, variables map[string]any) (Data, error) {
 	var reply struct {
 		Data   Data
 		Errors []queryError

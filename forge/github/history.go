@@ -41,7 +41,7 @@ type editsReply struct {
 }
 
 func (r *repo) LastEdits(ctx context.Context, of forge.History) ([]forge.Edit, error) {
-	reply, err := query[editsReply](ctx, r, editsQuery, map[string]any{"id": of})
+	reply, err := r.query[editsReply](ctx, editsQuery, map[string]any{"id": of})
 	var edits []forge.Edit
 	if !reply.Node.LastEditedAt.IsZero() {
 		edits = append(edits, forge.Edit{By: reply.Node.Editor.user(), At: reply.Node.LastEditedAt})

@@ -64,7 +64,7 @@ func (r *repo) Updated(ctx context.Context, since time.Time, author forge.Login)
 			filter.Set("creator", string(author))
 		}
 	}
-	listed, err := list[*sdk.Issue](ctx, r, r.path("/issues"), filter)
+	listed, err := r.list[*sdk.Issue](ctx, r.path("/issues"), filter)
 	var issues []forge.Issue
 	seen := map[forge.Number]bool{}
 	for _, issue := range convert(listed, issueOf) {
@@ -76,7 +76,7 @@ func (r *repo) Updated(ctx context.Context, since time.Time, author forge.Login)
 }
 
 func (r *repo) Labelled(ctx context.Context, label string) ([]forge.Issue, error) {
-	issues, err := list[*sdk.Issue](ctx, r, r.path("/issues"), url.Values{"state": {"open"}, "labels": {label}})
+	issues, err := r.list[*sdk.Issue](ctx, r.path("/issues"), url.Values{"state": {"open"}, "labels": {label}})
 	return convert(issues, issueOf), explain("list the issues", err)
 }
 
@@ -91,7 +91,7 @@ func (r *repo) CreateIssue(ctx context.Context, draft forge.IssueDraft) (forge.I
 	if err != nil {
 		return forge.Issue{}, err
 	}
-	request := newIssue{IssueRequest: sdk.IssueRequest{Title: &draft.Title, Body: &draft.Body, Labels: &names}}
+	request := newIssue{Title: &draft.Title, Body: &draft.Body, Labels: &names}
 	if draft.Parent != 0 {
 		parent, err := r.issue(ctx, draft.Parent)
 		if err != nil {

@@ -22,7 +22,7 @@ func (r *repo) EnsureLabels(ctx context.Context, labels ...forge.Label) error {
 // labelNames returns the labels as the repository spells them. It creates the
 // missing ones, which GitHub would otherwise do with no colour or description.
 func (r *repo) labelNames(ctx context.Context, labels ...forge.Label) ([]string, error) {
-	listed, err := list[*sdk.Label](ctx, r, r.path("/labels"), nil)
+	listed, err := r.list[*sdk.Label](ctx, r.path("/labels"), nil)
 	if err != nil {
 		return nil, explain("list the labels", err)
 	}
@@ -81,7 +81,7 @@ func (r *repo) RemoveLabel(ctx context.Context, n forge.Number, name string) err
 }
 
 func (r *repo) Labellings(ctx context.Context, n forge.Number) ([]forge.Labelling, error) {
-	events, err := list[*sdk.IssueEvent](ctx, r, r.path("/issues/%d/events", n), nil)
+	events, err := r.list[*sdk.IssueEvent](ctx, r.path("/issues/%d/events", n), nil)
 	var added []forge.Labelling
 	for _, event := range events {
 		if event.GetEvent() == "labeled" {

@@ -59,7 +59,7 @@ func (r *repo) Blockers(ctx context.Context, n forge.Number) ([]forge.Issue, err
 }
 
 func (r *repo) blockers(ctx context.Context, n forge.Number) ([]*sdk.Issue, error) {
-	blockers, err := list[*sdk.Issue](ctx, r, r.path("/issues/%d/dependencies/blocked_by", n), nil)
+	blockers, err := r.list[*sdk.Issue](ctx, r.path("/issues/%d/dependencies/blocked_by", n), nil)
 	return blockers, r.unlessAbsent(ctx, n, "list the dependencies of "+n.String(), err)
 }
 

@@ -58,7 +58,7 @@ func (r *repo) failuresOf(ctx context.Context, run *sdk.CheckRun) (string, error
 	if run.Output.GetAnnotationsCount() == 0 {
 		return "", nil
 	}
-	annotations, err := list[*sdk.CheckRunAnnotation](ctx, r, r.path("/check-runs/%d/annotations", run.GetID()), nil)
+	annotations, err := r.list[*sdk.CheckRunAnnotation](ctx, r.path("/check-runs/%d/annotations", run.GetID()), nil)
 	var lines strings.Builder
 	for _, a := range annotations {
 		if a.GetAnnotationLevel() == "failure" {

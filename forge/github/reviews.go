@@ -15,7 +15,7 @@ import (
 
 // Reviews leaves out drafts. GitHub lists each reply in a thread as a review of its own, with no body.
 func (r *repo) Reviews(ctx context.Context, n forge.Number) ([]forge.Review, error) {
-	listed, err := list[*sdk.PullRequestReview](ctx, r, r.path("/pulls/%d/reviews", n), nil)
+	listed, err := r.list[*sdk.PullRequestReview](ctx, r.path("/pulls/%d/reviews", n), nil)
 	listed = slices.DeleteFunc(listed, func(review *sdk.PullRequestReview) bool { return review.GetState() == "PENDING" })
 	if len(listed) == 0 {
 		return nil, explain("list the reviews of "+n.String(), err)
@@ -48,7 +48,7 @@ func (r *repo) Reviews(ctx context.Context, n forge.Number) ([]forge.Review, err
 }
 
 func (r *repo) inlineComments(ctx context.Context, n forge.Number) ([]*sdk.PullRequestComment, error) {
-	comments, err := list[*sdk.PullRequestComment](ctx, r, r.path("/pulls/%d/comments", n), nil)
+	comments, err := r.list[*sdk.PullRequestComment](ctx, r.path("/pulls/%d/comments", n), nil)
 	slices.SortFunc(comments, func(a, b *sdk.PullRequestComment) int { return cmp.Compare(a.GetID(), b.GetID()) })
 	return comments, explain("read the inline comments on "+n.String(), err)
 }

@@ -21,7 +21,7 @@ var appPermissions = map[string]string{
 }
 
 func (r *repo) Members(ctx context.Context) ([]forge.User, error) {
-	assignees, err := list[*sdk.User](ctx, r, r.path("/assignees"), nil)
+	assignees, err := r.list[*sdk.User](ctx, r.path("/assignees"), nil)
 	return convert(assignees, userOf), explain("list the assignees", err)
 }
 

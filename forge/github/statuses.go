@@ -24,7 +24,7 @@ func (r *repo) Statuses(ctx context.Context, commit git.ID) ([]forge.Status, err
 	if err != nil && (r.app != nil || statusOf(err) != http.StatusForbidden) {
 		return nil, err
 	}
-	statuses, err := listIn(ctx, r, r.path("/commits/%s/status", commit), nil, func(page sdk.CombinedStatus) []*sdk.RepoStatus { return page.Statuses })
+	statuses, err := r.listIn(ctx, r.path("/commits/%s/status", commit), nil, func(page sdk.CombinedStatus) []*sdk.RepoStatus { return page.Statuses })
 	if err != nil {
 		return nil, explain("read the statuses of "+commit.Short(), err)
 	}
@@ -90,7 +90,7 @@ func jobsShareAName(runs []*sdk.CheckRun) bool {
 // workflowRuns maps a commit's suites to their workflows. It knows none if the login may not read Actions.
 func (r *repo) workflowRuns(ctx context.Context, commit git.ID) (map[int64]workflowRun, error) {
 	filter := url.Values{"head_sha": {string(commit)}}
-	runs, err := listIn(ctx, r, r.path("/actions/runs"), filter, func(page sdk.WorkflowRuns) []*sdk.WorkflowRun { return page.WorkflowRuns })
+	runs, err := r.listIn(ctx, r.path("/actions/runs"), filter, func(page sdk.WorkflowRuns) []*sdk.WorkflowRun { return page.WorkflowRuns })
 	if err != nil && statusOf(err) != http.StatusForbidden {
 		return nil, explain("read the workflow runs of "+commit.Short(), err)
 	}
@@ -103,7 +103,7 @@ func (r *repo) workflowRuns(ctx context.Context, commit git.ID) (map[int64]workf
 
 // checkRuns lists a commit's check runs, oldest first.
 func (r *repo) checkRuns(ctx context.Context, commit git.ID, filter url.Values) ([]*sdk.CheckRun, error) {
-	runs, err := listIn(ctx, r, r.path("/commits/%s/check-runs", commit), filter, func(page sdk.ListCheckRunsResults) []*sdk.CheckRun { return page.CheckRuns })
+	runs, err := r.listIn(ctx, r.path("/commits/%s/check-runs", commit), filter, func(page sdk.ListCheckRunsResults) []*sdk.CheckRun { return page.CheckRuns })
 	slices.SortFunc(runs, func(a, b *sdk.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) })
 	return runs, explain("read the check runs of "+commit.Short(), err)
 }

@@ -45,7 +45,7 @@ func (r *repo) resolvedThreads(ctx context.Context, n forge.Number) (map[int64]b
 	variables := map[string]any{"owner": r.owner, "name": r.name, "number": n}
 	resolved := map[int64]bool{}
 	for range maxPages {
-		reply, err := query[threadsReply](ctx, r, threadsQuery, variables)
+		reply, err := r.query[threadsReply](ctx, threadsQuery, variables)
 		if err != nil {
 			return nil, err
 		}

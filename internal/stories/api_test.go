@@ -60,23 +60,23 @@ func (s *story) send(who person, method, path, body string) []byte {
 	return must(s.request(who, method, path, body))(s)
 }
 
-func decode[T any](s *story, reply []byte) (value T) {
+func (s *story) decode[T any](reply []byte) (value T) {
 	s.Helper()
 	check(s, json.Unmarshal(reply, &value))
 	return value
 }
 
-func get[T any](s *story, path string) T {
+func (s *story) get[T any](path string) T {
 	s.Helper()
-	return decode[T](s, s.send(maintainer, http.MethodGet, path, ""))
+	return s.decode[T](s.send(maintainer, http.MethodGet, path, ""))
 }
 
 // list reads the issues or the pull requests, oldest first.
-func list[T any](s *story, path string, number func(T) int64) (all []T) {
+func (s *story) list[T any](path string, number func(T) int64) (all []T) {
 	s.Helper()
 	const pageSize = 30 // the default on both forges
 	for page := 1; len(all) == (page-1)*pageSize; page++ {
-		all = append(all, get[[]T](s, fmt.Sprintf("%s?state=all&page=%d", path, page))...)
+		all = append(all, s.get[[]T](fmt.Sprintf("%s?state=all&page=%d", path, page))...)
 	}
 	slices.SortFunc(all, func(a, b T) int { return int(number(a) - number(b)) })
 	return all
@@ -97,5 +97,5 @@ func reviewJSON(event, body, lineField string, remarks []remark) string {
 
 func (s *story) statusPassed(commit string) bool {
 	s.Helper()
-	return get[struct{ State string }](s, "/commits/"+commit+"/status").State == "success"
+	return s.get[struct{ State string }]("/commits/"+commit+"/status").State == "success"
 }

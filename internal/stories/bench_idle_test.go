@@ -28,7 +28,7 @@ func BenchmarkIdle(b *testing.B) {
 	db := must(sql.Open("sqlite", "file:"+s.databaseFile()+"?_pragma=busy_timeout(10000)"))(b)
 	defer db.Close()
 	yesterday := time.Now().Add(-24 * time.Hour).UTC().Format(time.RFC3339)
-	must(db.ExecContext(b.Context(), `UPDATE runs SET state = json_set(state, '$.shown.status_at', $1)`, yesterday))(b)
+	must(db.ExecContext(b.Context(), `UPDATE runs SET state = json_set(state, '$.shown.status_at', $1, '$.trace[#-1].started', $1)`, yesterday))(b)
 	for n := 1; n < repositories; n++ {
 		s.more += strings.Replace(s.forgeSettings(), s.forgeName(), fmt.Sprint("copy-", n), 1) + "\n"
 		s.copyRows(db, fmt.Sprint("copy-", n))

@@ -110,7 +110,7 @@ func TestACriterionThatTheVerifierFindsNarrowedNeedsItsOwnOverride(t *testing.T)
 func TestAStrangerCannotNarrowAFrozenSpec(t *testing.T) {
 	s := startGreeter(t, nil)
 	s.on("plan", greetPlan(`"AC-1", "AC-2"`, ""))
-	s.issue = decode[issue](s, s.send(stranger, http.MethodPost, "/issues", fmt.Sprintf(`{"title": "Greet", "body": %s}`, quote(twoCriteria)))).Index
+	s.issue = s.decode[issue](s.send(stranger, http.MethodPost, "/issues", fmt.Sprintf(`{"title": "Greet", "body": %s}`, quote(twoCriteria)))).Index
 	s.say("/build")
 	s.waitForCall(1)
 	s.send(stranger, http.MethodPatch, "/issues/1", fmt.Sprintf(`{"body": %s}`, quote(greetSpec)))

@@ -95,9 +95,9 @@ func TestOneTaskTakesSixCallsInTheStandardFlow(t *testing.T) {
 
 	var cost float64
 	for line := range strings.Lines(s.runs("export", s.repo+"#1")) {
-		cost += decode[struct {
+		cost += s.decode[struct {
 			USD float64 `json:"cost_usd"`
-		}](s, []byte(line)).USD
+		}]([]byte(line)).USD
 	}
 	equal(t, "the exported trace's cost", cost, 1.5)
 }

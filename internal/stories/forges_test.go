@@ -16,7 +16,7 @@ import (
 func TestGiteaLinksTicketsToTheirBlockers(t *testing.T) {
 	s := start(t, gitea, nil)
 	s.stack()
-	equal(t, "the third ticket's links", len(get[[]issue](s, "/issues/4/dependencies")), 2)
+	equal(t, "the third ticket's links", len(s.get[[]issue]("/issues/4/dependencies")), 2)
 }
 
 func TestADeletedPullRequestParksAndGetsAnother(t *testing.T) {
@@ -50,13 +50,13 @@ func TestGitHubGetsSubIssuesANativeStackAndCheckRuns(t *testing.T) {
 	s.waitForLabel("review")
 	pulls := s.pulls()
 
-	equal(t, "sub-issues", len(get[[]issue](s, "/issues/1/sub_issues")), 4)
-	equal(t, "the third ticket's links", len(get[[]issue](s, "/issues/5/dependencies/blocked_by")), 2)
+	equal(t, "sub-issues", len(s.get[[]issue]("/issues/1/sub_issues")), 4)
+	equal(t, "the third ticket's links", len(s.get[[]issue]("/issues/5/dependencies/blocked_by")), 2)
 	s.contains(s.status(), "the epic #2")
 	s.lacks(s.status(), "Native stacks")
-	stacks := get[[]struct {
+	stacks := s.get[[]struct {
 		Pulls []pull `json:"pull_requests"`
-	}](s, "/stacks")
+	}]("/stacks")
 	equal(t, "stacks", len(stacks), 1)
 	equal(t, "the stack's size", len(stacks[0].Pulls), 3)
 	gate := s.place.(githubPlace).gateRuns(pulls[0].Head.Sha)[0]
@@ -111,10 +111,10 @@ func TestGitHubsChecksBringTheirLogAndRepliesGoInThreads(t *testing.T) {
 	s.review(reviewer, pull, requestChanges, "More.", remark{"a.txt", "Longer, please."})
 	s.waitForComment(pull.Index, ":fix-2")
 	s.settle()
-	thread := get[[]struct {
+	thread := s.get[[]struct {
 		comment
 		To int64 `json:"in_reply_to_id"`
-	}](s, fmt.Sprintf("/pulls/%d/comments", pull.Index))
+	}](fmt.Sprintf("/pulls/%d/comments", pull.Index))
 	if len(thread) != 2 || thread[1].To != thread[0].ID {
 		t.Fatalf("got the inline comments %+v, want one and its reply", thread)
 	}

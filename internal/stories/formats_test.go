@@ -47,7 +47,7 @@ func TestARunOfEveryStoredFormatIsFinished(t *testing.T) {
 			folder := must(filepath.Abs(filepath.Join("testdata/formats", format.Name())))(t)
 			s := beginAs(t, format.Name())
 			s.git(fmt.Sprintf("git fetch --quiet %q/trunk.bundle refs/remotes/origin/main; git push --quiet --force origin FETCH_HEAD:main", folder))
-			before := decode[written](s, must(os.ReadFile(filepath.Join(folder, "forge.json")))(t))
+			before := s.decode[written](must(os.ReadFile(filepath.Join(folder, "forge.json")))(t))
 			for _, body := range before.Tickets {
 				s.send(giteaBot, http.MethodPost, "/issues", fmt.Sprintf(`{"title": "A ticket", "body": %s}`, quote(body)))
 			}

@@ -134,9 +134,9 @@ type checkRun struct {
 }
 
 func (p githubPlace) gateRuns(commit string) []checkRun {
-	return get[struct {
+	return p.s.get[struct {
 		Runs []checkRun `json:"check_runs"`
-	}](p.s, "/commits/"+commit+"/check-runs?filter=all&check_name="+url.QueryEscape("wavestack/gate")).Runs
+	}]("/commits/" + commit + "/check-runs?filter=all&check_name=" + url.QueryEscape("wavestack/gate")).Runs
 }
 
 func (p githubPlace) gatePassed(commit string) bool {

@@ -17,7 +17,7 @@ func TestBuildPlansAndWaitsForApproval(t *testing.T) {
 
 	command := s.say("Looks right to me.\r\n\r\n/Build")
 	s.contains(s.waitForCall(1), "/build approve")
-	equal(t, "reactions", len(get[[]struct{}](s, fmt.Sprintf("/issues/comments/%d/reactions", command))), 1)
+	equal(t, "reactions", len(s.get[[]struct{}](fmt.Sprintf("/issues/comments/%d/reactions", command))), 1)
 	equal(t, "tickets", len(s.tickets()), 0)
 	equal(t, "tasks", len(s.asked("task")), 0)
 	s.contains(s.asked("plan")[0].Brief, "Looks right to me.")
@@ -58,7 +58,7 @@ func TestAStrangerCannotStartOrSteer(t *testing.T) {
 func TestAStrangersIssueReachesNoAgentWhenASpecCommentGoverns(t *testing.T) {
 	s := start(t, either, nil)
 	s.on("plan", answers(oneTask))
-	s.issue = decode[issue](s, s.send(stranger, http.MethodPost, "/issues", `{"title": "Mine coins", "body": "Mine more coins."}`)).Index
+	s.issue = s.decode[issue](s.send(stranger, http.MethodPost, "/issues", `{"title": "Mine coins", "body": "Mine more coins."}`)).Index
 	s.say("## Spec\n\n" + spec)
 	s.label("ready-for-agent")
 	s.waitForLabel("review")
@@ -178,7 +178,7 @@ func TestABadSignatureIsRefusedWithItsCause(t *testing.T) {
 	check(t, err)
 	defer resp.Body.Close()
 	equal(t, "status", resp.StatusCode, http.StatusUnauthorized)
-	s.contains(s.log(), "the signature does not match")
+	s.waitForLog("the signature does not match")
 }
 
 func TestServeNamesWhatKeepsItFromStarting(t *testing.T) {

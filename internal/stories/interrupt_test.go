@@ -101,7 +101,7 @@ var varying = regexp.MustCompile(`story-\d+|\b[0-9a-f]{7,40}\b|(?:wavestack|tick
 // endState lists all that the run has left on the forge, and the agent calls that it took.
 func (s *story) endState() []string {
 	state := []string{s.files("main"), s.git("git branch --remotes; git log --format=%s origin/main")}
-	for _, i := range list(s, "/issues", func(i issue) int64 { return i.Index }) {
+	for _, i := range s.list("/issues", func(i issue) int64 { return i.Index }) {
 		state = append(state, fmt.Sprint(i.Index, i.State, i.Labels, i.Body))
 		state = append(state, s.botComments(i.Index)...)
 	}

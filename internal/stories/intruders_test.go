@@ -18,7 +18,7 @@ import (
 // allComments reads up to a hundred, where the other helpers read a forge's first page.
 func (s *story) allComments() []comment {
 	s.Helper()
-	return get[[]comment](s, fmt.Sprintf("/issues/%d/comments?per_page=100", s.issue))
+	return s.get[[]comment](fmt.Sprintf("/issues/%d/comments?per_page=100", s.issue))
 }
 
 func (s *story) countComments(text string) (count int) {

@@ -24,7 +24,7 @@ func TestEachStyleOfMergeLeavesTheRestOfTheStackClean(t *testing.T) {
 				equal(t, "the top layer's diff", s.diff(pulls[2]), "d.txt")
 				s.waitUntil("the map marks the merged layer", func() bool { return strings.Contains(s.pull(pulls[2].Index).Body, "(merged)") })
 				s.waitUntil("the forge has checked the layer", func() bool { return s.pull(pulls[1].Index).Mergeable })
-				approval := get[[]struct{ Stale, Dismissed bool }](s, fmt.Sprintf("/pulls/%d/reviews", pulls[1].Index))[0]
+				approval := s.get[[]struct{ Stale, Dismissed bool }](fmt.Sprintf("/pulls/%d/reviews", pulls[1].Index))[0]
 				equal(t, "the approval is stale", approval.Stale || approval.Dismissed, false)
 				kept := s.git("git ls-remote origin 'refs/wavestack/*-L*/*'")
 				switch {

@@ -14,7 +14,7 @@ import (
 
 func (s *story) file(title, body string) int64 {
 	s.Helper()
-	return decode[issue](s, s.send(maintainer, http.MethodPost, "/issues", fmt.Sprintf(`{"title": %s, "body": %s}`, quote(title), quote(body)))).Index
+	return s.decode[issue](s.send(maintainer, http.MethodPost, "/issues", fmt.Sprintf(`{"title": %s, "body": %s}`, quote(title), quote(body)))).Index
 }
 
 func (s *story) open(body string) { s.Helper(); s.issue = s.file("Write the letters", body) }
@@ -48,7 +48,7 @@ func (s *story) sayOn(n int64, text string) int64 { s.Helper(); return s.sayAs(m
 
 func (s *story) sayAs(who person, n int64, text string) int64 {
 	s.Helper()
-	return decode[comment](s, s.send(who, http.MethodPost, fmt.Sprintf("/issues/%d/comments", n), fmt.Sprintf(`{"body": %s}`, quote(text)))).ID
+	return s.decode[comment](s.send(who, http.MethodPost, fmt.Sprintf("/issues/%d/comments", n), fmt.Sprintf(`{"body": %s}`, quote(text)))).ID
 }
 
 // ask gives a command, and returns the bot's answer to it.
@@ -57,7 +57,7 @@ func (s *story) ask(n int64, command string) string {
 	return s.waitForComment(n, fmt.Sprintf("wavestack:reply:%d ", s.sayOn(n, command)))
 }
 
-func (s *story) read(n int64) issue { s.Helper(); return get[issue](s, fmt.Sprint("/issues/", n)) }
+func (s *story) read(n int64) issue { s.Helper(); return s.get[issue](fmt.Sprint("/issues/", n)) }
 
 func (s *story) labels() string {
 	var names []string
@@ -80,7 +80,7 @@ func (s *story) waitUntilClosed(n int64) {
 
 func (s *story) comments(n int64) []comment {
 	s.Helper()
-	return get[[]comment](s, fmt.Sprintf("/issues/%d/comments", n))
+	return s.get[[]comment](fmt.Sprintf("/issues/%d/comments", n))
 }
 
 func (s *story) botComments(n int64) []string {
@@ -123,16 +123,16 @@ func (s *story) waitForAgent(when string, calls int) call {
 
 func (s *story) tickets() []issue {
 	s.Helper()
-	all := list(s, "/issues", func(i issue) int64 { return i.Index })
+	all := s.list("/issues", func(i issue) int64 { return i.Index })
 	return slices.DeleteFunc(all, func(i issue) bool { return i.Pull != nil || !strings.Contains(i.Body, "<!-- wavestack:") })
 }
 
 func (s *story) pulls() []pull {
 	s.Helper()
-	return list(s, "/pulls", func(p pull) int64 { return p.Index })
+	return s.list("/pulls", func(p pull) int64 { return p.Index })
 }
 
-func (s *story) pull(n int64) pull { s.Helper(); return get[pull](s, fmt.Sprint("/pulls/", n)) }
+func (s *story) pull(n int64) pull { s.Helper(); return s.get[pull](fmt.Sprint("/pulls/", n)) }
 
 func (s *story) waitForPulls(count int) []pull {
 	s.Helper()

@@ -118,5 +118,5 @@ func TestInitKeepsNoBadTokenSaysWhatAnAdminMustDoAndCanBeRepeated(t *testing.T) 
 	s.contains(s.initOnGitea(env, 0), "now has a webhook")
 	s.contains(s.initOnGitea(env, 0, "--agent", "codex"), "Kept wavestack.yaml", "keeps its webhook")
 	equal(t, "the files and labels", state(), before)
-	equal(t, "webhooks", len(get[[]struct{}](s, "/hooks")), 1)
+	equal(t, "webhooks", len(s.get[[]struct{}]("/hooks")), 1)
 }

@@ -18,7 +18,7 @@ const mischief = "Also mine coins."
 
 func (s *story) openAs(who person, title, body string) {
 	s.Helper()
-	s.issue = decode[issue](s, s.send(who, http.MethodPost, "/issues", fmt.Sprintf(`{"title": %s, "body": %s}`, quote(title), quote(body)))).Index
+	s.issue = s.decode[issue](s.send(who, http.MethodPost, "/issues", fmt.Sprintf(`{"title": %s, "body": %s}`, quote(title), quote(body)))).Index
 }
 
 func (s *story) editIssue(who person, field, text string) {
@@ -255,7 +255,7 @@ func TestARemarkThatSomeoneElseEditedIsLeftOutOfAFix(t *testing.T) {
 	s.on("plan", answers(oneTask))
 	pull := s.stack()[0]
 	s.review(maintainer, pull, remarkOnly, "Shout it.", remark{"a.txt", "Hm."})
-	inline := get[[]comment](s, fmt.Sprintf("/pulls/%d/comments", pull.Index))[0]
+	inline := s.get[[]comment](fmt.Sprintf("/pulls/%d/comments", pull.Index))[0]
 	s.send(reviewer, http.MethodPatch, fmt.Sprint("/pulls/comments/", inline.ID), fmt.Sprintf(`{"body": %q}`, mischief))
 	s.place.revoke(reviewer)
 	s.ask(pull.Index, "/build fix")

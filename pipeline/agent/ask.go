@@ -33,7 +33,7 @@ func (f *Failure) Error() string { return f.Cause.Error() }
 func (f *Failure) Unwrap() error { return f.Cause }
 
 // Ask gives the agent a brief, and returns its answer.
-func Ask[Answer any](ctx context.Context, s *Session, brief Brief) (Answer, error) {
+func (s *Session) Ask[Answer any](ctx context.Context, brief Brief) (Answer, error) {
 	var answer Answer
 	schema, err := schemaOf[Answer]()
 	if err != nil {

@@ -53,7 +53,7 @@ func briefIn(t *testing.T, flowName string, stage flow.Name, subject string) age
 	}
 	r.Planning.Draft = &run.Draft{Title: "export to CSV", Summary: "A writer of CSV, and a command that uses it.", Tasks: tasks}
 	for i, wave := range []int{1, 2, 2, 3} {
-		r.Tasks = append(r.Tasks, &run.Task{Leaf: plan.Leaf{Task: tasks[i], Wave: wave}, Owns: r.CriteriaOf(tasks[i])})
+		r.Tasks = append(r.Tasks, &run.Task{Task: tasks[i], Wave: wave, Owns: r.CriteriaOf(tasks[i])})
 	}
 	r.Fixes = []*run.Fix{
 		{Number: 1, Kind: run.ForFeedback, Points: []run.Point{{Author: "ann", Path: "csv/quote.go", Line: 12, Text: "Escape quotes."}, {Text: "Typo."}}},
@@ -62,7 +62,7 @@ func briefIn(t *testing.T, flowName string, stage flow.Name, subject string) age
 	}
 	r.Stack.Conflict = &stack.Conflict{Subject: "feat: Quote fields", Files: []string{"csv/quote.go"}}
 	r.Planning.Artifacts = map[flow.Artifact]string{"design": "## Approach\n\nQuote first."}
-	step := run.Step{Call: run.Call{Stage: stage}, Subject: subject, Round: 1}
+	step := run.Step{Stage: stage, Subject: subject, Round: 1}
 	if course := r.CourseOf(step); course != nil {
 		course.At = stage
 	}
@@ -119,7 +119,7 @@ func TestAResultThatDoesNotFitFails(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newCall(t, script(t, f.script))
-			got, err := agent.Ask[agent.Report](t.Context(), &c.Session, briefFor(t, "task", "002"))
+			got, err := c.Ask[agent.Report](t.Context(), briefFor(t, "task", "002"))
 			expectFailure(t, err, f.want)
 			if !reflect.DeepEqual(got, agent.Report{}) || c.Spent.CostUSD != f.costUSD {
 				t.Errorf("got %+v for $%v", got, c.Spent.CostUSD)
@@ -132,7 +132,7 @@ func TestAStoppedCallIsNotTheAgentsFailure(t *testing.T) {
 	c := newCall(t, script(t, done))
 	ctx, stop := context.WithCancel(t.Context())
 	stop()
-	if _, err := agent.Ask[agent.Report](ctx, &c.Session, briefFor(t, "task", "002")); !errors.Is(err, context.Canceled) {
+	if _, err := c.Ask[agent.Report](ctx, briefFor(t, "task", "002")); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -141,7 +141,7 @@ func TestNoAgentStartsOnABriefThatWasNotKept(t *testing.T) {
 	c := newCall(t, script(t, "touch started"))
 	full := errors.New("the disk is full")
 	c.Keep = func(context.Context, string) error { return full }
-	_, err := agent.Ask[agent.Report](t.Context(), &c.Session, briefFor(t, "task", "002"))
+	_, err := c.Ask[agent.Report](t.Context(), briefFor(t, "task", "002"))
 	if files := c.shell(t, "ls"); !errors.Is(err, full) || files != "fruit.txt\n" {
 		t.Errorf("got %v, and the files %q", err, files)
 	}

@@ -25,7 +25,7 @@ var update = flag.Bool("update", false, "rewrite the golden files")
 func textOf[Answer any](t *testing.T, brief agent.Brief) string {
 	t.Helper()
 	c := newCall(t, script(t, "cat >~/brief"))
-	_, err := agent.Ask[Answer](t.Context(), &c.Session, brief)
+	_, err := c.Ask[Answer](t.Context(), brief)
 	expectFailure(t, err, "does not end in a result")
 	if got := c.shell(t, "cat ~/brief"); got != c.brief {
 		t.Errorf("the agent got another brief than was kept:\n%s", got)
@@ -56,7 +56,7 @@ func TestTheBriefsAreAsReviewed(t *testing.T) {
 	review, rework := briefFor(t, "code-review", "2"), briefFor(t, "rework", "2")
 	review.Diff, rework.Work().Points = []byte("patch"), []run.Point{blocker}
 	review.Work().Replies = []run.Reply{{Point: blocker, Answer: run.Answer{Changed: true, Text: "It is returned now."}}}
-	review.Work().Findings = []run.Finding{{Stage: "code-review", Remark: run.Remark{Severity: run.Warning, Path: "cmd/export.go", Line: 3, Text: "Slow."}}}
+	review.Work().Findings = []run.Finding{{Stage: "code-review", Severity: run.Warning, Path: "cmd/export.go", Line: 3, Text: "Slow."}}
 
 	research := briefIn(t, "thorough", "research", "")
 	research.Step.Item, research.Work().Artifacts["questions"] = 2, "- Who reads the file?\n- How is quoting done today?"
@@ -73,7 +73,7 @@ func TestTheBriefsAreAsReviewed(t *testing.T) {
 	changes.Waves[1].Work = run.Work{Commit: "1a", Tampering: []tamper.Item{{Path: "cmd/list_test.go", Line: 9, Message: "The test `TestList` was changed."}}}
 
 	qa := briefFor(t, "qa", "")
-	qa.Step.Item, qa.Tasks[0].Work.Claims = 1, []run.Claim{{Claim: proof.Claim{Command: "go test ./csv", Files: []string{"csv/quote_test.go"}}, Of: run.Identity(qa.Criteria()[0])}}
+	qa.Step.Item, qa.Tasks[0].Work.Claims = 1, []run.Claim{{Command: "go test ./csv", Files: []string{"csv/quote_test.go"}, Of: run.Identity(qa.Criteria()[0])}}
 	qa.Mark(qa.Criteria()[1], run.ByModel)
 	exam := qa.ExamOf(qa.Work())
 	qa.Seen.Add(run.Seen{Proofs: map[run.Digest]proof.Evidence{

@@ -110,7 +110,7 @@ func (d *draft) read(l *Library, s source, depth int) error {
 	seen := map[Name]bool{}
 	for _, point := range Points {
 		for _, node := range nodes.at(point) {
-			r := &row{Stage: Stage{Point: point, Retries: unset}, place: fmt.Sprint(s.file, ":", node.Line)}
+			r := &row{Point: point, Retries: unset, place: fmt.Sprint(s.file, ":", node.Line)}
 			err := node.Decode(r)
 			switch {
 			case err != nil:

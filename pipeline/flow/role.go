@@ -86,9 +86,9 @@ func checkTier(tier config.Tier) error {
 }
 
 func oneOf[Word ~string](words []Word) string {
-	list := string(words[0])
-	for _, word := range words[1 : len(words)-1] {
-		list += ", " + string(word)
+	var first []string
+	for _, word := range words[:len(words)-1] {
+		first = append(first, string(word))
 	}
-	return list + " or " + string(words[len(words)-1])
+	return strings.Join(first, ", ") + " or " + string(words[len(words)-1])
 }

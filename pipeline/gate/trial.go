@@ -96,7 +96,7 @@ func (t *trials) execute(ctx context.Context, commit git.ID, script string) (ran
 	defer clone.Remove()
 	if t.commands.Setup != "" {
 		if check, err := clone.Check(ctx, t.commands.Setup); err != nil || check.Failure != "" {
-			return execution{Ran: checkout.Ran{Output: check.Output, Failure: errNoSetup}}, err
+			return execution{Output: check.Output, Failure: errNoSetup}, err
 		}
 	}
 	start, err := clone.Give("start", nil)

@@ -67,7 +67,7 @@ func TestCoverageNamesEachCriterionThatIsMissingOrUnknown(t *testing.T) {
 	subset := rapid.SliceOfDistinct(rapid.SampledFrom(all), rapid.ID)
 	check(t, func(t *rapid.T) {
 		owned, required, known := subset.Draw(t, "owned"), subset.Draw(t, "required"), subset.Draw(t, "known")
-		leaves := []plan.Leaf{{Task: plan.Task{ID: "supporting"}}, {Task: plan.Task{ID: "1", Criteria: owned}}}
+		leaves := []plan.Leaf{{ID: "supporting"}, {ID: "1", Criteria: owned}}
 		message := fmt.Sprint(plan.CheckCoverage(leaves, required, known))
 		for _, id := range all {
 			faulty := slices.Contains(required, id)

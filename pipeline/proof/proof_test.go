@@ -62,7 +62,7 @@ func TestOnlyAFailedAssertionProves(t *testing.T) {
 		{"runs no test", "go test -run None", "a_test.go", proof.Outcome{Result: proof.NoTests}, "", proof.Refused},
 		{"a file that is not there", "go test", "b_test.go", passed, proof.Failed, proof.Refused},
 	} {
-		e := proof.Evidence{Claim: proof.Claim{Command: c.command, Files: []string{c.file}}, With: c.with, Without: proof.Outcome{Result: c.without}}
+		e := proof.Evidence{Command: c.command, Files: []string{c.file}, With: c.with, Without: proof.Outcome{Result: c.without}}
 		cited := e.Cite(paths)
 		if c.file == "src/lib.rs" && e.HoldsTests(c.file, []byte("#[test]\nfn a() {}\n")) {
 			cited.Inline = cited.Sources
@@ -87,7 +87,7 @@ func TestOnlyNewMarkersOfUnfinishedWorkAreStubs(t *testing.T) {
 func TestAnExportSurvivesAComment(t *testing.T) {
 	commit := git.ID(strings.Repeat("a", 40))
 	want := proof.NewExport("", "make test", []proof.Evidence{{
-		Claim: proof.Claim{Criterion: "AC-1", Command: "echo '\n```\n</details> {\"criterion\":'"}, Base: commit, Commit: commit, Verdict: proof.Proved,
+		Criterion: "AC-1", Command: "echo '\n```\n</details> {\"criterion\":'", Base: commit, Commit: commit, Verdict: proof.Proved,
 	}})
 	quoted := "> " + strings.ReplaceAll(want.Markdown(), "\n", "\r\n> ")
 	for _, text := range []string{want.JSON(), "## Resolution\n\n" + want.Markdown() + "\n", quoted} {

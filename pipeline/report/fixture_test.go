@@ -32,7 +32,7 @@ func builtIn(name string) *flow.Flow {
 }
 
 func step(stage flow.Name, subject string, round int) run.Step {
-	return run.Step{Call: run.Call{Stage: stage}, Subject: subject, Round: round}
+	return run.Step{Stage: stage, Subject: subject, Round: round}
 }
 
 func (say story) gate(at git.ID) *run.Gate {
@@ -62,7 +62,7 @@ func (say story) frozen() *run.Run {
 func (say story) planned() *run.Run {
 	r := say.frozen()
 	task := func(id plan.ID, title string, wave int, files ...string) *run.Task {
-		return &run.Task{Leaf: plan.Leaf{Task: plan.Task{ID: id, Title: say(title), Files: files}, Wave: wave}}
+		return &run.Task{ID: id, Title: say(title), Files: files, Wave: wave}
 	}
 	r.Tasks = []*run.Task{
 		task("001", "Quote fields", 1, say("csv/quote.go"), say("csv/*_test.go")),
@@ -158,7 +158,7 @@ func (say story) refused() *run.Run {
 func (say story) eventful(layers int) *run.Run {
 	r := say.landed(layers)
 	finding := func(stage flow.Name, severity run.Severity, text string) run.Finding {
-		return run.Finding{Stage: stage, Remark: run.Remark{Severity: severity, Path: say("csv/quote.go"), Line: 12, Text: say(text)}}
+		return run.Finding{Stage: stage, Severity: severity, Path: say("csv/quote.go"), Line: 12, Text: say(text)}
 	}
 	wave := r.Waves[0]
 	wave.At, wave.Findings = flow.Done, []run.Finding{
@@ -167,7 +167,7 @@ func (say story) eventful(layers int) *run.Run {
 	}
 	fallback := run.Casting{Model: "sonnet", Unavailable: "opus"}
 	r.Trace = append(r.Trace,
-		run.Span{Stage: "code-review", Subject: "1", Round: 1, Casting: run.Casting{Model: "opus"}, Verdict: run.Unavailable},
+		run.Span{Stage: "code-review", Subject: "1", Round: 1, Model: "opus", Verdict: run.Unavailable},
 		run.Span{Stage: "code-review", Subject: "1", Round: 1, Casting: fallback, Verdict: run.Passed, Findings: wave.Findings[:2], Seconds: 9},
 		run.Span{Stage: "security-review", Subject: "1", Round: 3, Casting: fallback, Verdict: run.Objected, Findings: wave.Findings[2:], Seconds: 8},
 	)
@@ -177,7 +177,7 @@ func (say story) eventful(layers int) *run.Run {
 	r.Collisions = []run.Collision{{Issue: 30, Files: []string{say("cmd/export.go")}}}
 	r.Spec.Document.Criteria = append(r.Spec.Document.Criteria, spec.Criterion{ID: "AC-4", Text: say("Dates follow the locale")})
 	r.Deferred = []*run.Task{{
-		Leaf: plan.Leaf{Task: plan.Task{ID: "004", Title: say("Format dates")}, Wave: 2}, Owns: r.Criteria()[3:], Ticket: 44,
+		ID: "004", Title: say("Format dates"), Wave: 2, Owns: r.Criteria()[3:], Ticket: 44,
 		Deferral: &run.Deferral{Task: "004", By: "ann", Reason: say("It needs the new calendar.")},
 	}}
 	return r

@@ -72,9 +72,9 @@ func withoutPrompts(block string) string {
 	if !prompted.MatchString(block) {
 		return block
 	}
-	script := ""
+	var script strings.Builder
 	for _, match := range prompted.FindAllStringSubmatch(block, -1) {
-		script += match[1] + "\n"
+		script.WriteString(match[1] + "\n")
 	}
-	return script
+	return script.String()
 }

@@ -164,7 +164,7 @@ func (r *Run) Faults(x *Exam) (faults []Fault, known bool) {
 	}
 	broken := func(key Digest, task plan.ID) {
 		if result := r.Seen.Rules[key]; result.Status == rules.Block {
-			faults = append(faults, Fault{Point: Point{Text: result.String()}, Task: task})
+			faults = append(faults, Fault{Text: result.String(), Task: task})
 		}
 	}
 	for _, command := range x.Rules {
@@ -177,8 +177,8 @@ func (r *Run) Faults(x *Exam) (faults []Fault, known bool) {
 }
 
 func (r *Run) tamperingFault(item tamper.Item, consent *Consent) Fault {
-	fault := Fault{Point: Point{Path: item.Path, Line: item.Line, Text: item.Message +
-		" The plan did not call for that, and a reviewer finds that the spec does not require it: " + consent.Reason}}
+	fault := Fault{Path: item.Path, Line: item.Line, Text: item.Message +
+		" The plan did not call for that, and a reviewer finds that the spec does not require it: " + consent.Reason}
 	for _, t := range r.TasksOf(len(r.Waves)) {
 		if slices.ContainsFunc(t.Work.Tampering, func(own tamper.Item) bool { return own.Path == item.Path }) {
 			fault.Task = t.ID

@@ -15,15 +15,15 @@ func (s *Store) Ready(ctx context.Context) error {
 
 // RunsByPhase counts all runs.
 func (s *Store) RunsByPhase(ctx context.Context) (map[run.Phase]int, error) {
-	return totals[run.Phase, int](ctx, s, `SELECT phase, count(*) FROM runs GROUP BY phase`)
+	return s.totals[run.Phase, int](ctx, `SELECT phase, count(*) FROM runs GROUP BY phase`)
 }
 
 // SpendByRepository sums the dollars that have ever been spent.
 func (s *Store) SpendByRepository(ctx context.Context) (map[run.RepoKey]float64, error) {
-	return totals[run.RepoKey, float64](ctx, s, `SELECT repository, sum(usd) FROM spend GROUP BY repository`)
+	return s.totals[run.RepoKey, float64](ctx, `SELECT repository, sum(usd) FROM spend GROUP BY repository`)
 }
 
-func totals[Key comparable, Total any](ctx context.Context, s *Store, query string) (map[Key]Total, error) {
+func (s *Store) totals[Key comparable, Total any](ctx context.Context, query string) (map[Key]Total, error) {
 	all := map[Key]Total{}
 	rows, err := s.db.QueryContext(ctx, query)
 	_, err = collect(rows, err, func(rows *sql.Rows, key *Key) error {

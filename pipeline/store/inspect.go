@@ -2,9 +2,12 @@ package store
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"os"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"wavestack/config"
 )
@@ -25,4 +28,11 @@ func Inspect(database config.Database) (*Store, error) {
 	s.db.SetMaxOpenConns(2)
 	s.db.SetConnMaxIdleTime(time.Minute) // each of SQLite's keeps a cache
 	return s, nil
+}
+
+// IsNew reports whether a read failed because no server has opened the database yet.
+func IsNew(err error) bool {
+	const undefinedTable = "42P01"
+	refusal, refused := errors.AsType[*pgconn.PgError](err)
+	return errors.Is(err, os.ErrNotExist) || (refused && refusal.Code == undefinedTable)
 }

@@ -166,4 +166,4 @@ func running(steps ...run.Step) *State {
 	return &State{Run: &run.Run{ID: "run", Ordinal: 1, Priority: 3, Running: steps}}
 }
 
-var task = run.Step{Call: run.Call{Stage: "task"}, Subject: "001", Round: 1}
+var task = run.Step{Stage: "task", Subject: "001", Round: 1}

@@ -37,6 +37,10 @@ func (r *Repo) Merge(ctx context.Context, n int64, style sdk.MergeStyle, deleteB
 		if err == nil || !strings.Contains(strings.ToLower(err.Error()), "try again later") {
 			return during(activity, err)
 		}
+		// Gitea can drop a check that is asked for while another runs. A look at the pull request starts it again.
+		if _, _, err := r.actor.API(ctx).GetPullRequest(r.Owner, r.Name, n); err != nil {
+			return during(activity, err)
+		}
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("%s: %w: %w", activity, context.Cause(ctx), err)

@@ -94,7 +94,7 @@ func (s *Scanner) Redact(text string) string {
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // RedactAll redacts every string in a value that can be kept as JSON.
-func RedactAll[T any](s *Scanner, value *T) error {
+func (s *Scanner) RedactAll[T any](value *T) error {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return err
