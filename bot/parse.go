@@ -1,15 +1,17 @@
 package bot
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/text"
+
+	"wavestack/internal/markdown"
 )
 
 // maxCommandComment bounds the time that reading Markdown takes, which grows with the square of its length.
@@ -65,28 +67,30 @@ func plainLines(source []byte) (lines []text.Segment) {
 			}
 		}
 	}
-	for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
+	for block := range markdown.Parse(source).Children() {
 		if html, ok := block.(*ast.HTMLBlock); ok {
-			enter(html.Lines().Value(source))
-			if html.HasClosure() {
-				enter(html.ClosureLine.Value(source))
-			}
+			enter(html.Value.Bytes(source))
 		}
 		// A line of --- or === makes a heading of the paragraph above it, which its author seldom means.
-		underlined := block.Kind() == ast.KindHeading && source[block.Pos()] != '#'
+		heading, ok := block.(*ast.Heading)
+		underlined := ok && heading.HeadingKind == ast.HeadingKindSetext
 		if block.Kind() != ast.KindParagraph && !underlined {
 			continue
 		}
 		// A line on which no inline starts is in the middle of a code span, a link or an HTML comment.
 		starts := map[int]bool{}
-		for inline := block.FirstChild(); inline != nil; inline = inline.NextSibling() {
-			starts[inline.Pos()] = asides == 0
+		for inline := range block.Children() {
+			start := inline.Pos()
+			if inline.Kind() == ast.KindCodeSpan { // goldmark places it after its backticks
+				start = len(bytes.TrimRight(source[:start], "`"))
+			}
+			starts[start] = asides == 0
 			if html, ok := inline.(*ast.RawHTML); ok {
-				enter(html.Segments.Value(source))
+				enter(html.Value.Bytes(source))
 			}
 		}
-		for _, line := range block.Lines().Sliced(0, block.Lines().Len()) {
-			if line = line.TrimLeftSpace(source); starts[line.Start] {
+		for _, line := range block.(ast.BlockNode).Source() {
+			if starts[line.Start] {
 				lines = append(lines, line.TrimRightSpace(source))
 			}
 		}

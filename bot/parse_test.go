@@ -13,7 +13,7 @@ func TestCommandsAreReadAsPeopleTypeThem(t *testing.T) {
 		{}: {
 			"/build", "/Build", "/BUILD.", "/build!!", "  /build  ", "`/build`", "`/build`.", "**/build**", "\ufeff/build", "\u200b/build\u00a0", "／build",
 			"Looks good.\r\n/build\r\nThanks!", "Looks good.\r/build", "Looks good.  \n  /build  \nThanks!", "Go:\n`/build`", "Go:\n**/build**",
-			"/build\n---", "Go.\n/build\n===\nThanks", "> /build cancel\n\n/build", "```\n/build cancel\n```\n/build", "# Go\n/build",
+			"/build\n---", "#7 is done.\n/build\n---", "Go.\n/build\n===\nThanks", "> /build cancel\n\n/build", "```\n/build cancel\n```\n/build", "# Go\n/build",
 			"<!-- note -->\n/build", "<!--\nnote\n-->\n/build", "<details>\n\nlog\n\n</details>\n\n/build", "Use <code>x</code>.\n/build",
 			"<img src=\"a.png\">\n\n/build",
 		},
@@ -73,6 +73,7 @@ func TestTalkOfACommandIsNoCommand(t *testing.T) {
 		"a folder":                     "/build/output\n/builds\n/build-tools\n/bin",
 		"a quote":                      "> /build",
 		"a quote's lazy line":          "> They wrote:\n/build",
+		"a lazy line after no HTML":    "> <!a\n/build",
 		"a list":                       "- /build\n1. /build",
 		"a list item's later line":     "- Then:\n\n  /build",
 		"a heading":                    "# /build",

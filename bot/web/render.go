@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/v2/parser"
+	goldhtml "github.com/yuin/goldmark/v2/renderer/html"
 
 	"wavestack/internal/markdown"
 	"wavestack/pipeline/report"
@@ -45,13 +46,14 @@ func (a *Admin) fail(w http.ResponseWriter, r *http.Request, err error) {
 // parseTemplates panics on a fault in them, which the tests would show. Outcomes and
 // logs are redacted when they are stored. All that people wrote must go through redact.
 func (a *Admin) parseTemplates() *template.Template {
-	converter := goldmark.New()
+	commonMark, renderer := parser.New(), goldhtml.New()
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"redact": a.Leaks.Redact,
 		// This is for the report package's wording, in which others' text is inert. Goldmark also leaves out any HTML.
 		"wording": func(text string) (template.HTML, error) {
 			var html strings.Builder
-			err := converter.Convert([]byte(a.Leaks.Redact(text)), &html)
+			source := []byte(a.Leaks.Redact(text))
+			err := renderer.Render(&html, source, commonMark.Parse(source))
 			return template.HTML(html.String()), err
 		},
 		"line":     markdown.Line,

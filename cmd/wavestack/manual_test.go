@@ -13,8 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/spf13/cobra"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
 
 	"wavestack/config"
 )
@@ -44,11 +45,13 @@ func captures(pattern, text string) (found []string) {
 
 func renderPage(t *testing.T, file string) string {
 	t.Helper()
-	var html strings.Builder
-	if err := goldmark.New(goldmark.WithExtensions(extension.Table)).Convert([]byte(readPage(t, file)), &html); err != nil {
+	var out strings.Builder
+	source := []byte(readPage(t, file))
+	document := parser.New(parser.WithExtensions(extension.TableParser)).Parse(source)
+	if err := html.New(html.WithExtensions(extension.TableHTMLRenderer)).Render(&out, source, document); err != nil {
 		t.Fatal(err)
 	}
-	return html.String()
+	return out.String()
 }
 
 // anchorsOf names a page's headings as GitHub does.

@@ -1,33 +1,52 @@
 package markdown
 
 import (
-	"bytes"
+	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // blockParser finds GFM's blocks. It has no inline parsers, which take quadratic time on unclosed spans.
-var blockParser = parser.NewParser(
+var blockParser = parser.New(
+	parser.WithDefaultParsers(false),
 	parser.WithBlockParsers(
 		util.Prioritized(parser.NewSetextHeadingParser(), 1),
 		util.Prioritized(parser.NewThematicBreakParser(), 2),
-		util.Prioritized(Shallow{parser.NewListParser()}, 3),
+		util.Prioritized[parser.BlockParser](Shallow{parser.NewListParser()}, 3),
 		util.Prioritized(parser.NewListItemParser(), 4),
 		util.Prioritized(parser.NewCodeBlockParser(), 5),
 		util.Prioritized(parser.NewATXHeadingParser(), 6),
 		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-		util.Prioritized(Shallow{parser.NewBlockquoteParser()}, 8),
+		util.Prioritized[parser.BlockParser](Shallow{parser.NewBlockquoteParser()}, 8),
 		util.Prioritized(parser.NewHTMLBlockParser(), 9),
-		util.Prioritized(Shallow{extension.NewFootnoteBlockParser()}, 10),
-		util.Prioritized(parser.NewParagraphParser(), 11),
+		util.Prioritized[parser.BlockParser](shallowFootnotes{parser.NewParagraphParser()}, 10),
 	),
-	parser.WithParagraphTransformers(util.Prioritized(DenseTables{}, 1)),
+	extension.FootnoteParser.ParserOptions(nil)[0], // its block parser, without its inline one
+	parser.WithExtensions(Paragraphs{}),
 )
+
+var commonMark = parser.New()
+
+// Parse reads CommonMark as a forge does. It takes quadratic time on some unclosed spans.
+func Parse(source []byte) ast.Node { return parse(commonMark, source) }
+
+// parse shows goldmark a digit in place of a small letter after <!, which a forge takes for HTML
+// only before a capital. The tree holds only places, so it fits the source too.
+func parse(p parser.Parser, source []byte) ast.Node {
+	shown := slices.Clone(source)
+	for i := 2; i < len(source); i++ {
+		if c := source[i]; source[i-2] == '<' && source[i-1] == '!' && 'a' <= c && c <= 'z' {
+			shown[i] = '0'
+		}
+	}
+	return p.Parse(shown)
+}
 
 // Shallow leaves as text what is nested deeper than anyone writes. Goldmark
 // reads the line again at each level, which would take quadratic time.
@@ -38,14 +57,28 @@ const MaxNesting = 32
 
 // TooDeep reports whether a text nests as far as the limit, past which nothing hidden in it would be found.
 func TooDeep(markdown string) bool {
-	return height(blockParser.Parse(text.NewReader(withPlainLineEnds(markdown)))) > MaxNesting
+	return height(parse(blockParser, withPlainLineEnds(markdown))) > MaxNesting
 }
 
 func height(node ast.Node) (levels int) {
-	for child := node.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
+	for child := node.FirstChild(); isBlock(child); child = child.NextSibling() {
 		levels = max(levels, 1+height(child))
 	}
+	if node.Kind() == gfm.KindTableBody { // rows are no deeper than their header
+		levels--
+	}
 	return levels
+}
+
+func isBlock(node ast.Node) bool {
+	_, ok := node.(ast.BlockNode)
+	return ok
+}
+
+// Language returns a fence's first word as it is written. Goldmark's own is decoded, so its length is not the source's.
+func Language(code *ast.CodeBlock, source []byte) string {
+	word, _, _ := strings.Cut(code.Info.Str(source), " ")
+	return word
 }
 
 // withPlainLineEnds keeps every byte's place. A forge ends a line at a lone return too, and goldmark does not.
@@ -61,27 +94,30 @@ func withPlainLineEnds(markdown string) []byte {
 
 // Open opens a block, unless it would be too deep.
 func (p Shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	depth := 0
-	for n := parent; n != nil; n = n.Parent() {
-		depth++
-	}
-	if depth > MaxNesting {
+	if atLimit(parent) {
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, r, pc)
 }
 
-// DenseTables leaves as text a table with more cells than bytes. Goldmark pads
-// short rows, so a very wide header over many rows would take gigabytes.
-type DenseTables struct{}
+func atLimit(parent ast.Node) bool {
+	depth := 0
+	for n := parent; n != nil; n = n.Parent() {
+		depth++
+	}
+	return depth > MaxNesting
+}
 
-// Transform makes a table of a paragraph that is one.
-func (DenseTables) Transform(p *ast.Paragraph, r text.Reader, pc parser.Context) {
-	widest, size := 0, 0
-	for _, s := range p.Lines().Sliced(0, p.Lines().Len()) {
-		widest, size = max(widest, bytes.Count(s.Value(r.Source()), []byte("|"))), size+s.Len()
+// shallowFootnotes is Shallow for the parser of footnotes, which goldmark keeps private.
+// It runs before that one, and opens nothing itself.
+type shallowFootnotes struct{ parser.BlockParser }
+
+func (shallowFootnotes) Trigger() []byte             { return []byte("[") }
+func (shallowFootnotes) CanInterruptParagraph() bool { return true }
+
+func (shallowFootnotes) Open(parent ast.Node, _ text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if atLimit(parent) {
+		pc.SetBlockOffset(-1) // no block starts on this line, so it is left to the paragraph
 	}
-	if widest*p.Lines().Len() <= size {
-		extension.NewTableParagraphTransformer().Transform(p, r, pc)
-	}
+	return nil, parser.NoChildren
 }

@@ -66,13 +66,13 @@ func TestAnyTextStaysText(t *testing.T) {
 		}
 		if line := markdown.Line(text); line != "" {
 			expect(line, "Paragraph")
-			expect("- "+line+"\n- next", "List", "ListItem", "TextBlock", "ListItem", "TextBlock")
+			expect("- "+line+"\n- next", "List", "ListItem", "Paragraph", "ListItem", "Paragraph")
 			expect("a | b\n"+line, "Paragraph")
 			expect("| a | b |\n|-|-|\n| "+strings.ReplaceAll(line, "|", `\|`)+" | <b> |",
 				"Table", "TableHeader", "TableCell", "TableCell", "TableRow", "TableCell", "TableCell", "RawHTML")
 		}
 		expect(markdown.Code(text)+" and "+markdown.Code(text)+" and "+markdown.Code("<b>"), "Paragraph")
-		expect(markdown.Tidy(markdown.Fence(text)+"\n\n\nafter"), "FencedCodeBlock", "Paragraph")
+		expect(markdown.Tidy(markdown.Fence(text)+"\n\n\nafter"), "CodeBlock", "Paragraph")
 	})
 }
 

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // A zero-width space after the @ keeps a mention's look, and notifies nobody.
@@ -36,7 +35,7 @@ func Unmention(markdown string) string {
 	var out strings.Builder
 	done := len(paragraph)
 	for _, found := range atSign.FindAllStringIndex(source, -1) {
-		if end := found[1]; !slices.ContainsFunc(code, func(s text.Segment) bool { return s.Start < end && end <= s.Stop }) {
+		if end := found[1]; !slices.ContainsFunc(code, func(s text.Index) bool { return s.Start < end && end <= s.Stop }) {
 			out.WriteString(source[done:end] + zeroWidth)
 			done = end
 		}
@@ -44,13 +43,15 @@ func Unmention(markdown string) string {
 	return out.String() + source[done:]
 }
 
-func codeIn(markdown string) (code []text.Segment) {
-	document := goldmark.DefaultParser().Parse(text.NewReader(withPlainLineEnds(markdown)))
+func codeIn(markdown string) (code []text.Index) {
+	document := Parse(withPlainLineEnds(markdown))
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // this walker gives no error
-		if words, ok := node.(*ast.Text); ok && entering && node.Parent().Kind() == ast.KindCodeSpan {
-			code = append(code, words.Segment)
-		} else if entering && node.Kind() == ast.KindFencedCodeBlock {
-			code = append(code, node.Lines().Sliced(0, node.Lines().Len())...)
+		if span, ok := node.(*ast.CodeSpan); ok && entering {
+			code = append(code, span.Value.Indices()...)
+		} else if block, ok := node.(*ast.CodeBlock); ok && entering && block.CodeBlockKind == ast.CodeBlockKindFenced {
+			for _, line := range block.Value.Segments() {
+				code = append(code, text.NewIndexFromSegment(line))
+			}
 		}
 		return ast.WalkContinue, nil
 	})

@@ -41,7 +41,7 @@ func TestNoMentionSurvivesAndNothingElseChanges(t *testing.T) {
 }
 
 func TestNestingIsTooDeepWhereHiddenTextWouldBeMissed(t *testing.T) {
-	for _, mark := range []string{"> ", "- ", "> - "} {
+	for _, mark := range []string{"> ", "- ", "> - ", "[^a]: "} {
 		for depth := range 40 {
 			text := "Text\r" + strings.Repeat(mark, depth) + "\r\r" + strings.Repeat(mark, depth) + "[unused]: concealed"
 			missed, deep := strings.Contains(markdown.Visible(text), "concealed"), markdown.TooDeep(text)

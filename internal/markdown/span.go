@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // span is the text of one block, with spaces in place of the marks of the quotes and lists around it.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // Visible removes what a reader of the rendered text does not see, and keeps each line's number.
@@ -18,7 +18,7 @@ import (
 // language. Code loses only its invisible characters. The addresses of links and what is folded in <details> stay.
 func Visible(markdown string) string {
 	p := &page{source: withPlainLineEnds(markdown), hidden: make([]int32, len(markdown)+1), swallowed: len(markdown)}
-	p.block(blockParser.Parse(text.NewReader(p.source)))
+	p.block(parse(blockParser, p.source))
 	p.hide(p.swallowed, len(markdown))
 	p.hideUnused(markdown)
 	// Last, because a character that is dropped could turn what was prose into a fence.
@@ -68,35 +68,41 @@ func (p *page) lineEnd(from int) int {
 
 // block marks what is hidden in a block, and returns where its text ends.
 func (p *page) block(node ast.Node) (end int) {
-	for child := node.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
+	for child := node.FirstChild(); isBlock(child); child = child.NextSibling() {
 		end = max(end, p.block(child))
 	}
-	lines := node.Lines().Sliced(0, node.Lines().Len())
-	if html, ok := node.(*ast.HTMLBlock); ok && html.HasClosure() {
-		lines = append(lines, html.ClosureLine)
-	}
+	lines := linesOf(node)
 	if len(lines) > 0 {
 		end = max(end, lines[len(lines)-1].Stop)
 	}
 	switch node := node.(type) {
-	case *ast.Paragraph, *ast.TextBlock, *ast.Heading:
+	case *ast.Paragraph, *ast.Heading:
 		p.spanOf(lines).prose(true)
 	case *gfm.TableCell:
 		p.spanOf(lines).prose(false)
 	case *ast.HTMLBlock:
 		p.spanOf(lines).html()
-	case *ast.FencedCodeBlock:
-		if node.Info != nil {
-			p.hide(node.Info.Segment.Start+len(node.Language(p.source)), node.Info.Segment.Stop)
-		}
+	case *ast.CodeBlock:
+		info := node.Info.Index()
+		p.hide(info.Start+len(Language(node, p.source)), info.Stop)
 	case *gfm.TableRow: // cells past the header's last are dropped
 		if rest := p.source[end:p.lineEnd(end)]; end > 0 && bytes.Contains(rest, []byte("|")) {
 			p.hide(end+bytes.IndexByte(rest, '|')+1, end+len(rest))
 		}
-	case *gfm.Footnote:
-		p.definitions = append(p.definitions, definition{"^" + string(node.Ref), node.Pos(), max(end, p.lineEnd(node.Pos()))})
+	case *gfm.FootnoteDefinition:
+		p.definitions = append(p.definitions, definition{"^" + node.Label.Str(p.source), node.Pos(), max(end, p.lineEnd(node.Pos()))})
 	}
 	return end
+}
+
+func linesOf(block ast.Node) []text.Segment {
+	switch block := block.(type) {
+	case *ast.CodeBlock:
+		return block.Value.Segments()
+	case *ast.HTMLBlock:
+		return block.Value.Segments()
+	}
+	return block.(ast.BlockNode).Source()
 }
 
 var reference = regexp.MustCompile(`\[([^\[\]]+)\]`)

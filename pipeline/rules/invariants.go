@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/text"
+
+	"wavestack/internal/markdown"
 )
 
 var (
@@ -41,20 +42,20 @@ func commandsIn(source []byte) (commands []Command) {
 			commands = append(commands, Command{Invariants, heading, script})
 		}
 	}
-	root := goldmark.DefaultParser().Parse(text.NewReader(source))
+	root := markdown.Parse(source)
 	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) { // the function never fails
 		if !entering {
 			return ast.WalkContinue, nil
 		}
 		switch n := n.(type) {
 		case *ast.Heading:
-			heading = string(n.Lines().Value(source))
-		case *ast.FencedCodeBlock:
-			if slices.Contains(shells, strings.ToLower(string(n.Language(source)))) {
-				add(withoutPrompts(string(n.Lines().Value(source))))
+			heading = text.NewLines(n.Source()).Str(source)
+		case *ast.CodeBlock:
+			if n.CodeBlockKind == ast.CodeBlockKindFenced && slices.Contains(shells, strings.ToLower(markdown.Language(n, source))) {
+				add(withoutPrompts(n.Value.Str(source)))
 			}
-		case *ast.Paragraph, *ast.TextBlock:
-			for _, segment := range n.Lines().Sliced(0, n.Lines().Len()) {
+		case *ast.Paragraph:
+			for _, segment := range n.Source() {
 				// The whole line is taken, with its bullet.
 				start := strings.LastIndexByte(string(source[:segment.Start]), '\n') + 1
 				if match := inlineCommand.FindSubmatch(source[start:segment.Stop]); match != nil {

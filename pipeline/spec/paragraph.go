@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 var (

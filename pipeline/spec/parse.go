@@ -2,17 +2,20 @@ package spec
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark/ast"
-	gfm "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/text"
+
+	"wavestack/internal/markdown"
 )
 
 // parse returns the blocks of a spec in order.
-func parse(markdown string) []*block {
-	f := flattener{source: clean(markdown)}
+func parse(spec string) []*block {
+	f := flattener{source: clean(spec)}
 	f.document(place{})
 	return f.blocks
 }
@@ -27,7 +30,7 @@ type flattener struct {
 }
 
 func (f *flattener) document(at place) {
-	f.children(blockParser.Parse(text.NewReader(f.source)), at)
+	f.children(blockParser.Parse(f.source), at)
 }
 
 func (f *flattener) children(parent ast.Node, at place) {
@@ -39,15 +42,17 @@ func (f *flattener) children(parent ast.Node, at place) {
 			f.children(n, place{at.depth, at.indent, true})
 		case *ast.Heading:
 			f.heading(n, at)
-		case *ast.Paragraph, *ast.TextBlock:
-			f.paragraph(n.Lines().Sliced(0, n.Lines().Len()), at)
+		case *ast.Paragraph:
+			f.paragraph(n.Source(), at)
 		case *ast.HTMLBlock:
 			f.html(n, at)
-		case *ast.FencedCodeBlock:
-			opener, _, _ := bytes.Cut(f.source[n.Pos():], []byte("\n"))
-			f.code(n, string(opener), string(n.Language(f.source)), at)
 		case *ast.CodeBlock:
-			f.indented(n, at)
+			if n.CodeBlockKind == ast.CodeBlockKindIndented {
+				f.indented(n, at)
+			} else {
+				opener, _, _ := bytes.Cut(f.source[n.Pos():], []byte("\n"))
+				f.code(n, string(opener), markdown.Language(n, f.source), at)
+			}
 		case *ast.ThematicBreak:
 			f.add(&block{kind: rule, line: f.lineAt(n.Pos()), text: "---", place: at})
 		case *gfm.Table:
@@ -76,7 +81,7 @@ func (f *flattener) list(list *ast.List, at place) {
 // indented adds an indented code block. Right under a title, one that opens
 // with a list marker is a list that its author indented too far.
 func (f *flattener) indented(n *ast.CodeBlock, at place) {
-	lines := string(n.Lines().Value(f.source))
+	lines := n.Value.Str(f.source)
 	rest := strings.TrimLeft(lines, " ")
 	if f.reparsing || !f.underTitle() || markerOf(rest) == "" {
 		f.code(n, "```", "", at)
@@ -100,13 +105,13 @@ func (f *flattener) underTitle() bool {
 }
 
 func (f *flattener) heading(n *ast.Heading, at place) {
-	last := n.Lines().Len() - 1
+	last := len(n.Source()) - 1
 	if last < 0 {
 		return
 	}
 	// An underline takes the whole paragraph above it; its author meant one line.
-	f.paragraph(n.Lines().Sliced(0, last), at)
-	segment := n.Lines().At(last)
+	f.paragraph(n.Source()[:last], at)
+	segment := n.Source()[last]
 	b := &block{kind: heading, level: n.Level, line: f.lineAt(segment.Start), place: at}
 	b.text, b.prose = trim(inline(f.value(segment)))
 	b.lead = leadOf(b.text)
@@ -115,22 +120,20 @@ func (f *flattener) heading(n *ast.Heading, at place) {
 
 // html keeps the text that follows a comment on its last line.
 func (f *flattener) html(n *ast.HTMLBlock, at place) {
-	last := n.ClosureLine
-	if !n.HasClosure() {
-		last = n.Lines().At(n.Lines().Len() - 1)
-	}
-	if i := bytes.Index(last.Value(f.source), []byte("-->")); i >= 0 && n.HTMLBlockType == ast.HTMLBlockType2 {
+	lines := n.Value.Segments()
+	last := lines[len(lines)-1]
+	if i := bytes.Index(last.Bytes(f.source), []byte("-->")); i >= 0 && n.HTMLBlockKind == ast.HTMLBlockKind2 {
 		f.paragraph([]text.Segment{text.NewSegment(last.Start+i+len("-->"), last.Stop)}, at)
 	}
 }
 
-func (f *flattener) code(n ast.Node, opener, lang string, at place) {
+func (f *flattener) code(n *ast.CodeBlock, opener, lang string, at place) {
 	line := f.lineAt(n.Pos())
 	lang = strings.ToLower(lang)
 	f.add(&block{kind: fence, line: line, text: opener, place: at})
-	for _, segment := range n.Lines().Sliced(0, n.Lines().Len()) {
+	for _, segment := range n.Value.Segments() {
 		line = f.lineAt(segment.Start)
-		s := strings.TrimRight(string(segment.Value(f.source)), "\n")
+		s := strings.TrimRight(segment.Str(f.source), "\n")
 		f.add(&block{kind: code, line: line, text: s, lang: lang, place: at})
 	}
 	closer := strings.TrimSuffix(opener, strings.TrimLeft(opener, "`~"))
@@ -138,12 +141,20 @@ func (f *flattener) code(n ast.Node, opener, lang string, at place) {
 }
 
 func (f *flattener) table(table *gfm.Table, at place) {
-	for r := table.FirstChild(); r != nil; r = r.NextSibling() {
+	rows := []ast.Node{table.FirstChild()}
+	if body, ok := table.LastChild().(*gfm.TableBody); ok {
+		rows = slices.AppendSeq(rows, body.Children())
+	}
+	for _, r := range rows {
 		b := &block{kind: row, place: at}
 		var cells []string
-		for cell := r.FirstChild(); cell != nil && cell.Lines().Len() > 0; cell = cell.NextSibling() {
-			b.line = f.lineAt(cell.Lines().At(0).Start)
-			cells = append(cells, f.value(cell.Lines().At(0)))
+		for cell := range r.Children() {
+			lines := cell.(*gfm.TableCell).Source()
+			if len(lines) == 0 { // it only pads a short row
+				break
+			}
+			b.line = f.lineAt(lines[0].Start)
+			cells = append(cells, f.value(lines[0]))
 		}
 		b.text, b.prose = inline("| " + strings.Join(cells, " | ") + " |")
 		if r == table.FirstChild() {
@@ -162,7 +173,7 @@ func (f *flattener) add(b *block) {
 }
 
 func (f *flattener) value(s text.Segment) string {
-	return string(bytes.TrimSpace(s.Value(f.source)))
+	return string(bytes.TrimSpace(s.Bytes(f.source)))
 }
 
 func (f *flattener) column(n ast.Node) int {

@@ -120,6 +120,12 @@ func TestASpecCommentIsKnownByItsHeading(t *testing.T) {
 	}
 }
 
+func TestAnUnderlineBelowATableMakesNoTitleOfTheTextAboveIt(t *testing.T) {
+	if got := spec.Read("Prices\na|b\n-|-\n===").Title; got != "" {
+		t.Errorf("the title is %q", got)
+	}
+}
+
 func BenchmarkReadOneMegabyte(b *testing.B) {
 	for _, c := range []struct{ name, piece string }{
 		{"specs", nightMode},

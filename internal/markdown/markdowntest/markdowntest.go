@@ -5,12 +5,12 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	extast "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	extast "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/text"
 	"pgregory.net/rapid"
 )
 
@@ -30,8 +30,9 @@ func Awkward() *rapid.Generator[string] {
 }
 
 var (
-	gfm     = goldmark.New(goldmark.WithExtensions(extension.GFM))
-	mention = regexp.MustCompile(`@\w+`)
+	gfm      = parser.New(parser.WithExtensions(extension.GFMParser))
+	renderer = html.New(html.WithExtensions(extension.GFMHTMLRenderer))
+	mention  = regexp.MustCompile(`@\w+`)
 )
 
 // Shape lists in order all that a document does beside showing text, emphasis and code: its blocks, HTML, links and mentions.
@@ -39,10 +40,10 @@ func Shape(document string) []string {
 	source := []byte(document)
 	var shape []string
 	var prose []byte
-	_ = ast.Walk(gfm.Parser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(gfm.Parse(source), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if words, ok := node.(*ast.Text); ok {
 			if entering {
-				prose = append(prose, words.Value(source)...)
+				prose = append(prose, words.Value.Bytes(source)...)
 			}
 			return ast.WalkContinue, nil
 		}
@@ -50,20 +51,23 @@ func Shape(document string) []string {
 		switch kind := node.Kind(); {
 		case kind == ast.KindCodeSpan:
 			return ast.WalkSkipChildren, nil
-		case !entering, kind == ast.KindDocument, kind == ast.KindEmphasis, kind == extast.KindStrikethrough:
+		case !entering, kind == ast.KindDocument, kind == extast.KindTableBody:
+		case kind == ast.KindEmphasis, kind == ast.KindStrong, kind == extast.KindStrikethrough:
+		case extension.IsTask(node):
+			shape = append(shape, kind.String(), "TaskCheckBox")
 		default:
 			shape = append(shape, kind.String())
 		}
 		return ast.WalkContinue, nil
 	})
 	// A forge looks for mentions after it has decoded the entities that are not escaped.
-	prose = util.ResolveEntityNames(util.ResolveNumericReferences([]byte(strings.ReplaceAll(string(prose), `\&`, " "))))
+	prose = text.NewDecoder().Decode([]byte(strings.ReplaceAll(string(prose), `\&`, " ")))
 	return append(shape, mention.FindAllString(string(prose), -1)...)
 }
 
 // HTML renders a document.
 func HTML(document string) string {
 	var out strings.Builder
-	_ = gfm.Convert([]byte(document), &out) // a Builder takes every write
+	_ = renderer.RenderStringSource(&out, document, gfm.ParseStringSource(document)) // a Builder takes every write
 	return strings.TrimSpace(out.String())
 }
