@@ -10,6 +10,7 @@ import (
 
 	"wavestack/internal/markdown"
 	"wavestack/internal/markdown/markdowntest"
+	"wavestack/internal/seeded"
 )
 
 func TestALineShowsWhatWasWritten(t *testing.T) {
@@ -57,7 +58,7 @@ func TestALineIsNoCommand(t *testing.T) {
 }
 
 func TestAnyTextStaysText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := markdowntest.Awkward().Draw(t, "text")
 		expect := func(document string, want ...string) {
 			if got := markdowntest.Shape(document); !slices.Equal(got, want) {

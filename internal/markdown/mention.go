@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
 )
 
@@ -31,11 +33,13 @@ func Unmention(markdown string) string {
 		return markdown
 	}
 	source := paragraph + markdown
-	code := codeIn(source)
+	// Forges differ on where a table or a bare address ends code, so it must be code in both readings.
+	plain, extended := codeIn(commonMark, source), codeIn(flavoured, source)
 	var out strings.Builder
 	done := len(paragraph)
 	for _, found := range atSign.FindAllStringIndex(source, -1) {
-		if end := found[1]; !slices.ContainsFunc(code, func(s text.Index) bool { return s.Start < end && end <= s.Stop }) {
+		end := found[1]
+		if holds := func(s text.Index) bool { return s.Start < end && end <= s.Stop }; !slices.ContainsFunc(plain, holds) || !slices.ContainsFunc(extended, holds) {
 			out.WriteString(source[done:end] + zeroWidth)
 			done = end
 		}
@@ -43,8 +47,10 @@ func Unmention(markdown string) string {
 	return out.String() + source[done:]
 }
 
-func codeIn(markdown string) (code []text.Index) {
-	document := Parse(withPlainLineEnds(markdown))
+var flavoured = parser.New(parser.WithExtensions(Paragraphs{}, extension.LinkifyParser))
+
+func codeIn(p parser.Parser, markdown string) (code []text.Index) {
+	document := parse(p, withPlainLineEnds(markdown))
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) { // this walker gives no error
 		if span, ok := node.(*ast.CodeSpan); ok && entering {
 			code = append(code, span.Value.Indices()...)

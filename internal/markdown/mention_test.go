@@ -9,6 +9,7 @@ import (
 
 	"wavestack/internal/markdown"
 	"wavestack/internal/markdown/markdowntest"
+	"wavestack/internal/seeded"
 )
 
 func TestPlainTextMentionsNobodyAndSkipsNoChecks(t *testing.T) {
@@ -25,7 +26,7 @@ func TestPlainTextMentionsNobodyAndSkipsNoChecks(t *testing.T) {
 }
 
 func TestNoMentionSurvivesAndNothingElseChanges(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := markdowntest.Awkward().Draw(t, "before") + rapid.SampledFrom([]string{" ", " *", " _", " \\", "`"}).Draw(t, "mark") +
 			rapid.SampledFrom([]string{"@bob", "&#64;bob", "&#x40;bob", "&commat;bob", "@&#98;ob"}).Draw(t, "mention") + " " + markdowntest.Awkward().Draw(t, "after")
 		text = strings.ReplaceAll(text, "\r", "\n") // as a forge reads it
@@ -34,6 +35,11 @@ func TestNoMentionSurvivesAndNothingElseChanges(t *testing.T) {
 			t.Fatalf("%q gave %q", text, got)
 		}
 	})
+	for _, split := range []string{"\na|b\n-|-\n`c|@bob`", "https://a.test/7` @bob`"} {
+		if got := markdown.Unmention(split); strings.Contains(got, "@bob") {
+			t.Errorf("%q gave %q", split, got)
+		}
+	}
 	const harmless = "Mail ann@example.test about `@types/node`:\n```java\n@Test\n```"
 	if got := markdown.Unmention(harmless); got != harmless {
 		t.Errorf("got %q", got)

@@ -56,6 +56,7 @@ var (
 	linkDefinition = regexp.MustCompile(`^\s*\[((?s:[^\[\]\\]|\\.)+)\]:\s*(?:<[^<>\n]*>|[^\s<]\S*)(\s+` + linkTitle + `)?[ \t\r]*(?:\n|$)`)
 	linkEnd        = regexp.MustCompile(`^(\s+` + linkTitle + `)?\s*\)`)
 	angled         = regexp.MustCompile(`^<[^<>\n]*>`)
+	bareAddress    = regexp.MustCompile(`(?i)(https?://|ftp://|www\.)[^\s<]*`)
 	entity         = regexp.MustCompile(`^&#?\w{1,32};`)
 )
 
@@ -72,6 +73,19 @@ func (s span) prose(mayDefine bool) {
 		s.hide(at+found[4], at+found[5])
 		at += found[1]
 	}
+	s.inline(at, s.text)
+	// Some forges take a backtick in a bare address as part of it, so that it opens no code.
+	if strings.Contains(s.text, "`") {
+		if openers := bareAddress.ReplaceAllStringFunc(s.text, withoutBackticks); openers != s.text {
+			s.inline(at, openers)
+		}
+	}
+}
+
+func withoutBackticks(text string) string { return strings.ReplaceAll(text, "`", "'") }
+
+// inline goes by the marks in openers, which is the text or a copy that lacks some.
+func (s span) inline(at int, openers string) {
 	runs := map[int][]int{} // where the runs of backticks start, by length
 	for _, run := range backticks.FindAllStringIndex(s.text, -1) {
 		runs[run[1]-run[0]] = append(runs[run[1]-run[0]], run[0])
@@ -79,7 +93,7 @@ func (s span) prose(mayDefine bool) {
 	var open []int // brackets
 	for at < len(s.text) {
 		next := at + 1
-		switch s.text[at] {
+		switch openers[at] {
 		case '\\':
 			next++
 		case '`':

@@ -8,10 +8,12 @@ import (
 
 	"wavestack/internal/markdown"
 	"wavestack/internal/markdown/markdowntest"
+	"wavestack/internal/seeded"
 )
 
 func TestWhatNoReaderSeesIsRemoved(t *testing.T) {
 	for text, want := range map[string]string{
+		"https://a.test/7`<!-- x -->`":               "https://a.test/7``",
 		"a <!-- x --> b":                             "a  b",
 		"a\r\n<!-- x\r\n\r\nx -->b\r\nc":             "a\r\n\r\n\r\nb\r\nc",
 		"a\n\n<!-- x\n\n```\nx\n```":                 "a\n\n\n\n\n\n",
@@ -78,7 +80,7 @@ func TestWhatAReaderSeesIsKept(t *testing.T) {
 
 // Goldmark's own renderer leaves raw HTML out, so it shows what is left of a comment for a reader.
 func TestAWordInACommentStaysOnlyIfItIsRendered(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := markdowntest.Awkward().Draw(t, "before") + "<!-- needle -->" + markdowntest.Awkward().Draw(t, "after")
 		got := markdown.Visible(text)
 		if strings.Count(got, "\n") != strings.Count(text, "\n") {

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"wavestack/internal/seeded"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/spec"
 )
@@ -46,7 +47,7 @@ func TestASplitThatLosesOrBreaksSomethingIsRefused(t *testing.T) {
 }
 
 func TestASplitPassesExactlyWhenNothingIsLost(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		whole := plan.Task{ID: "1", Title: "Whole"}
 		parts := []plan.Task{{ID: "1.1", Title: "Part"}, {ID: "1.2", Title: "Part"}, {Title: "Lost"}}
 		for i := range rapid.IntRange(1, 3).Draw(t, "size") {
@@ -65,7 +66,7 @@ func TestASplitPassesExactlyWhenNothingIsLost(t *testing.T) {
 func TestCoverageNamesEachCriterionThatIsMissingOrUnknown(t *testing.T) {
 	all := []spec.CriterionID{"AC-1", "AC-2", "AC-3", "AC-4"}
 	subset := rapid.SliceOfDistinct(rapid.SampledFrom(all), rapid.ID)
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		owned, required, known := subset.Draw(t, "owned"), subset.Draw(t, "required"), subset.Draw(t, "known")
 		leaves := []plan.Leaf{{ID: "supporting"}, {ID: "1", Criteria: owned}}
 		message := fmt.Sprint(plan.CheckCoverage(leaves, required, known))

@@ -1,7 +1,6 @@
 package plan_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,20 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
+	"wavestack/internal/seeded"
 	"wavestack/pipeline/plan"
 	"wavestack/pipeline/spec"
 )
-
-// check tries the same cases on each run, unless -rapid.seed asks for others.
-func check(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	rapid.Check(t, property)
-}
 
 // touches is the oracle for overlap: the files of a small repository that each entry stands for.
 var touches = map[string]string{
@@ -116,7 +105,7 @@ func drawSchedule(t *rapid.T) (oracle, []plan.Leaf) {
 }
 
 func TestAPlanIsScheduledWholeUnlessItHasACycle(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		o := oracle(drawPlan(t))
 		leaves, err := plan.Schedule(o)
 		if (err != nil) != o.hasCycle() {
@@ -134,7 +123,7 @@ func TestAPlanIsScheduledWholeUnlessItHasACycle(t *testing.T) {
 }
 
 func TestTheOrderOfTheInputChangesNothing(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		tasks, want := drawSchedule(t)
 		got, err := plan.Schedule(rapid.Permutation(tasks).Draw(t, "order"))
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -144,7 +133,7 @@ func TestTheOrderOfTheInputChangesNothing(t *testing.T) {
 }
 
 func TestALeafComesAfterAllThatItOrItsAncestorsDependOn(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		o, leaves := drawSchedule(t)
 		for _, leaf := range leaves {
 			for _, other := range leaves {
@@ -158,7 +147,7 @@ func TestALeafComesAfterAllThatItOrItsAncestorsDependOn(t *testing.T) {
 }
 
 func TestNoTwoLeavesOfAWaveTouchTheSameFile(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		_, leaves := drawSchedule(t)
 		for i, leaf := range leaves {
 			for _, other := range leaves[:i] {
@@ -171,7 +160,7 @@ func TestNoTwoLeavesOfAWaveTouchTheSameFile(t *testing.T) {
 }
 
 func TestNoLeafCouldMoveToAnEarlierWave(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		o, leaves := drawSchedule(t)
 		for _, leaf := range leaves {
 			for wave := 1; wave < leaf.Wave; wave++ {
@@ -186,7 +175,7 @@ func TestNoLeafCouldMoveToAnEarlierWave(t *testing.T) {
 }
 
 func TestAScoreFollowsItsFormula(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		criteria, files := rapid.IntRange(1, 8).Draw(t, "criteria"), rapid.IntRange(1, 12).Draw(t, "files")
 		halves := 2 + 3*(criteria-1) + 2*(files-1)
 		task := plan.Task{Criteria: make([]spec.CriterionID, criteria), Files: make([]string, files)}

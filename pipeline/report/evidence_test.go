@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"wavestack/internal/markdown/markdowntest"
+	"wavestack/internal/seeded"
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/proof"
 	"wavestack/pipeline/report"
@@ -109,7 +110,7 @@ func (say story) evidence() []sample {
 }
 
 func TestAResolutionHoldsItsEvidenceWhateverTheCommands(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := markdowntest.Awkward().Draw(t, "text") + "```json"
 		r := story(func(own string) string { return own + text }).shipped()
 		got, err := proof.ParseExport(report.Resolution(r, since))

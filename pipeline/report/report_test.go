@@ -10,6 +10,7 @@ import (
 
 	"wavestack/internal/markdown"
 	"wavestack/internal/markdown/markdowntest"
+	"wavestack/internal/seeded"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 )
@@ -28,7 +29,7 @@ func (say story) comments() []sample {
 
 func TestOtherPeoplesTextNeverChangesAComment(t *testing.T) {
 	plain := story(func(string) string { return "word" }).comments()
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := markdowntest.Awkward().Filter(func(s string) bool { return markdown.Flatten(s) != "" }).Draw(t, "text")
 		text = regexp.MustCompile(`\n\s*\n`).ReplaceAllString(text, "\n") // an intent may have paragraphs
 		for i, s := range story(func(string) string { return text }).comments() {
@@ -58,7 +59,7 @@ func TestNoClosingKeywordSurvives(t *testing.T) {
 	// A forge sees no emphasis, and git drops NULs.
 	unseen := strings.NewReplacer("*", "", "_", "", "~", "", "\x00", "")
 	part := func(t *rapid.T, choices ...string) string { return rapid.SampledFrom(choices).Draw(t, "part") }
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		mark := part(t, "", "*", "**", "_", "~~")
 		text := part(t, "", "It ", "(", "fixes #7, ") + mark + part(t, "fix", "Fixes", "CLOSED", "close", "resolves", "fi\x00x") + mark +
 			part(t, " ", ":", ": ", "\n", "\t ", "\u00a0", " **") + part(t, "#7", "!7", "o/r#7", "GH-7", "https://forge.test/o/r/issues/7")

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"wavestack/internal/seeded"
 	"wavestack/pipeline/tamper"
 )
 
@@ -130,7 +131,7 @@ func TestAnyTextCanBeComparedAndEqualsItself(t *testing.T) {
 		lines = append(lines, strings.Split(project[file], "\n")...)
 	}
 	text := rapid.Map(rapid.SliceOf(rapid.SampledFrom(lines)), func(lines []string) string { return strings.Join(lines, "\n") })
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		file, before := rapid.SampledFrom(files).Draw(t, "file"), text.Draw(t, "before")
 		for _, item := range find(t, tamper.Edit{Path: file, Before: before, After: text.Draw(t, "after")}) {
 			if item.Line < 1 || item.Message == "" || item.Version == "" {
