@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"wavestack/internal/git"
@@ -34,27 +35,26 @@ func (s *Session) recallTasks(context.Context) error {
 	return nil
 }
 
-// recallReworked takes back the head starts that are built on files which the wave's own stages went on to change.
-func recallReworked(ctx context.Context, repo *git.Repo, r *run.Run, wave *run.Wave) error {
-	if wave.Head() == wave.Whole().Commit {
-		return nil
-	}
-	reworked, err := repo.Changes(ctx, wave.Whole().Commit, wave.Head())
-	if err != nil {
-		return err
-	}
-	for _, t := range r.Tasks {
-		if !r.Early(t) || t.HeadStart == nil {
+// recallDrifted takes back a wave's head starts if a file that they changed, or had from the tasks below, is now otherwise
+// in the stack. A review, a fix or a person may have changed it, and so may a task whose plan did not name it.
+func (s *Session) recallDrifted(ctx context.Context, wave *run.Wave) error {
+	for _, t := range s.Run.TasksOf(wave.Number) {
+		if t.HeadStart == nil {
 			continue
 		}
-		below, err := repo.Changes(ctx, t.HeadStart.Floor, t.Base)
+		repo, err := s.commits(ctx, s.Run.ID)
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(reworked, func(change git.Change) bool {
-			return plan.Covers(t.Files, change.Path) || slices.ContainsFunc(below, func(c git.Change) bool { return c.Path == change.Path })
+		touched, first := repo.Changes(ctx, t.HeadStart.Floor, t.Head())
+		drift, second := repo.Changes(ctx, t.Base, wave.Base)
+		if err := errors.Join(first, second); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(drift, func(change git.Change) bool {
+			return plan.Covers(t.Files, change.Path) || slices.ContainsFunc(touched, func(c git.Change) bool { return c.Path == change.Path })
 		}) {
-			r.StartOver(t, builtOnOldWork)
+			s.Run.StartOver(t, builtOnOldWork)
 		}
 	}
 	return nil

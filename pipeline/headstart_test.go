@@ -100,6 +100,11 @@ func (h *rehearsal) do(next agenda) {
 		}
 		wave.Merges, wave.Work.Commit = h.merged(wave.Base, tasks)
 		wave.At, wave.Built = r.Flow.Entry(flow.EachWave), len(tasks) == 0
+	case startWave:
+		if wave == nil {
+			r.Waves = append(r.Waves, &run.Wave{Number: len(r.Waves) + 1})
+		}
+		r.CurrentWave().Base = r.Stack.Tip()
 	case stackWave:
 		r.Stack.Floor, wave.Built = wave.Head(), true
 	default:

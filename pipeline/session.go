@@ -180,6 +180,9 @@ func namedCommits(r *run.Run) []git.ID {
 		if !r.Built(t) {
 			commits = append(commits, t.Base)
 		}
+		if t.HeadStart != nil && !r.Built(t) {
+			commits = append(commits, t.HeadStart.Floor)
+		}
 	}
 	for _, l := range r.Stack.Open() {
 		commits = append(commits, l.Remote, l.Published.Head, l.Proposed.Head)

@@ -13,13 +13,13 @@ import (
 	"wavestack/stack"
 )
 
-func (s *Session) startWave(context.Context) error {
+func (s *Session) startWave(ctx context.Context) error {
 	r := s.Run
 	if r.CurrentWave() == nil {
 		r.Waves = append(r.Waves, &run.Wave{Number: len(r.Waves) + 1})
 	}
 	r.CurrentWave().Base = r.Stack.Tip()
-	return nil
+	return s.recallDrifted(ctx, r.CurrentWave())
 }
 
 // baseTasks gives each task that can start its base: the wave's, with the work of its footing.
@@ -137,7 +137,7 @@ func (s *Session) stackWave(ctx context.Context) error {
 	}
 	layer.Waves, wave.Built = append(layer.Waves, wave.Number), true
 	r.Stack.Add(layer, title, stack.Change{Key: wave.Key(), Commit: commit})
-	return recallReworked(ctx, repo, r, wave)
+	return nil
 }
 
 // waveTitle names a wave by its tasks if that is short enough, and else as a part of the feature.

@@ -56,6 +56,21 @@ func TestAHeadStartIsRedoneOnlyIfAReviewChangesWhatItBuiltOn(t *testing.T) {
 	s.expectCalls(map[string]int{"task 003": 2, "task 004": 1})
 }
 
+func TestAHeadStartIsRedoneIfALowerTaskChangesItsFilesUnplanned(t *testing.T) {
+	s := withHeadStart(t)
+	s.on("task 002", func(call) act {
+		return act{Script: "echo b | tee b.txt >>notes.txt", Result: `{"status": "done", "summary": "Done.", "extra_files": [{"path": "notes.txt", "reason": "It lists b."}]}`}
+	})
+	s.on("plan", answers(strings.Replace(twoChains, `["c.txt"]`, `["c.txt", "notes.txt"]`, 1)))
+	s.on("task 003", runs("cp notes.txt c.txt"))
+	release := s.hold("task 002")
+	s.trigger()
+	s.waitForComment(s.issue, "| 003 write c | AC-3 | #4 | built |")
+	release()
+	s.waitForLabel("review")
+	s.contains(s.files(s.pulls()[1].Head.Ref), "c.txt:one c.txt:b")
+}
+
 func TestAHeadStartIsRedoneWhenTheTaskBelowIs(t *testing.T) {
 	s := withHeadStart(t)
 	s.on("task 001", inTurn(runs("echo BROKEN >a.txt"), runs("echo a >a.txt")))
