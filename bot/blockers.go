@@ -20,7 +20,7 @@ func (l *look) readBlockers(ctx context.Context) error {
 	if !r.Live() || r.Started() || r.DraftsSpec {
 		return nil
 	}
-	linked, err := l.Blockers(ctx, l.issue.Number)
+	linked, err := l.linked()
 	if err != nil {
 		return err
 	}

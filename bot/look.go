@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -27,6 +28,9 @@ type look struct {
 	issue    forge.Issue
 	comments []forge.Comment
 	settings config.Repository
+	// labellings and linked read the issue's label events and blockers, once.
+	labellings func() ([]forge.Labelling, error)
+	linked     func() ([]forge.Issue, error)
 	// held is a label, set by a person, that stops all work.
 	held config.Label
 	// trigger is the comment or the label that is being acted on.
@@ -68,8 +72,8 @@ func (r *repository) look(ctx context.Context, lease store.Lease) error {
 
 // settings gives the defaults in place of a file with faults. A run that starts then parks, and says why.
 func (r *repository) settings(ctx context.Context) (config.Repository, error) {
-	content, err := r.File(ctx, config.RepositoryFile)
-	if err != nil && !errors.Is(err, forge.ErrNotFound) {
+	content, err := r.SettingsFile(ctx)
+	if err != nil {
 		return config.Repository{}, err
 	}
 	settings, _ := r.Settings.Repository(content)
@@ -94,12 +98,7 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 		return err
 	}
 	buildable := !l.issue.IsPull && !l.marked().IsTicket()
-	var reads errgroup.Group
-	reads.Go(func() (err error) { l.comments, err = l.Comments(ctx, n); return err })
-	if buildable {
-		reads.Go(func() (err error) { l.settings, err = l.repo.settings(ctx); return err })
-	}
-	if err := reads.Wait(); err != nil {
+	if err := l.readTogether(ctx, buildable); err != nil {
 		return err
 	}
 	if l.removeDoubledComments(ctx); !buildable {
@@ -113,6 +112,24 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 	}
 	l.followIssue()
 	return nil
+}
+
+// readTogether makes side by side the reads that follow the issue's own. Where a run is
+// likely to start, it also makes those that the start will need, whose errors show then.
+func (l *look) readTogether(ctx context.Context, buildable bool) error {
+	n := l.issue.Number
+	l.labellings = sync.OnceValues(func() ([]forge.Labelling, error) { return l.Labellings(ctx, n) })
+	l.linked = sync.OnceValues(func() ([]forge.Issue, error) { return l.Blockers(ctx, n) })
+	var reads errgroup.Group
+	if buildable && l.Run == nil && l.issue.HasLabel(string(l.Settings.Labels.Ready)) {
+		reads.Go(func() error { _, _ = l.judge.Trusts(ctx, l.issue.Author); return nil })
+		reads.Go(func() error { _, _ = l.labellings(); _, _ = l.linked(); return nil })
+	}
+	if buildable {
+		reads.Go(func() (err error) { l.settings, err = l.repo.settings(ctx); return err })
+	}
+	reads.Go(func() (err error) { l.comments, err = l.Comments(ctx, n); return err })
+	return reads.Wait()
 }
 
 // marked returns the issue's key, if the bot filed it.
@@ -199,7 +216,7 @@ func (l *look) newLabelling(ctx context.Context) (*forge.Labelling, error) {
 	if !l.issue.HasLabel(string(ready)) {
 		return nil, nil
 	}
-	labellings, err := l.Labellings(ctx, l.issue.Number)
+	labellings, err := l.labellings()
 	if err != nil {
 		return nil, err
 	}

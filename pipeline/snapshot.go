@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -31,16 +33,41 @@ type Snapshot struct {
 
 // TakeSnapshot brings a repository's mirror up to date.
 func TakeSnapshot(ctx context.Context, repo forge.Repo, mirror *git.Mirror) (Snapshot, error) {
-	info, err := repo.Describe(ctx)
-	if err != nil {
+	return snapshotOf(ctx, repo, mirror, mirror.Fetch)
+}
+
+func snapshotOf(ctx context.Context, repo forge.Repo, mirror *git.Mirror, branches func(context.Context, git.Remote) (map[string]git.ID, error)) (s Snapshot, err error) {
+	var info forge.Info
+	var describing errgroup.Group
+	describing.Go(func() (err error) { info, err = repo.Describe(ctx); return err })
+	remote, err := repo.Remote(ctx)
+	if err == nil {
+		s.Branches, err = branches(ctx, remote)
+	}
+	if err = cmp.Or(describing.Wait(), err); err != nil { // the forge says better than git what is wrong
 		return Snapshot{}, err
 	}
-	branches, err := fetch(ctx, repo, mirror)
-	if err != nil {
-		return Snapshot{}, err
+	s.DefaultBranch = info.DefaultBranch
+	s.Git, err = mirror.Open(ctx)
+	return s, err
+}
+
+// SettingsFile returns the content of the repository's settings, which is empty if it has none. A mirror
+// that is up to date answers sooner than the forge, and costs no quota. It is never waited for.
+func (r *Repository) SettingsFile(ctx context.Context) ([]byte, error) {
+	if len(r.mirror.Tips()) > 0 {
+		now, err := snapshotOf(ctx, r.Repo, r.mirror, func(ctx context.Context, remote git.Remote) (map[string]git.ID, error) {
+			return r.mirror.Current(ctx, remote), nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		if content, err := now.read(ctx, now.DefaultBranch, config.RepositoryFile); err == nil {
+			return content, nil
+		}
 	}
-	objects, err := mirror.Open(ctx)
-	return Snapshot{objects, branches, info.DefaultBranch}, err
+	content, err := r.File(ctx, config.RepositoryFile)
+	return content, unlessGone(err)
 }
 
 func fetch(ctx context.Context, repo forge.Repo, mirror *git.Mirror) (map[string]git.ID, error) {

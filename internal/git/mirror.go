@@ -62,7 +62,7 @@ func (m *Mirror) Fetch(ctx context.Context, remote Remote) (map[string]ID, error
 	if err != nil {
 		return nil, err
 	}
-	if tips := m.Tips(); len(tips) > 0 && remote.shows(ctx, tips) {
+	if tips := m.Current(ctx, remote); tips != nil {
 		return tips, nil
 	}
 	fetch := command{env: remote.env(), args: []string{
@@ -86,6 +86,14 @@ func (m *Mirror) Tips() map[string]ID {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return maps.Clone(m.tips)
+}
+
+// Current returns the Tips if the forge is known to have just those, and otherwise nil.
+func (m *Mirror) Current(ctx context.Context, remote Remote) map[string]ID {
+	if tips := m.Tips(); len(tips) > 0 && remote.shows(ctx, tips) {
+		return tips
+	}
+	return nil
 }
 
 var branchLine = regexp.MustCompile(`([0-9a-f]{40}) refs/heads/(\S+)`)

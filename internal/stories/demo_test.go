@@ -34,7 +34,7 @@ func answersAt(url string) bool {
 }
 
 func TestTheDemoMergesItsStackPrintsTheResolutionAndLeavesNothingRunning(t *testing.T) {
-	t.Parallel()
+	playOnce(t)
 	s, dir := &story{TB: t}, filepath.Join(t.TempDir(), "a folder")
 	out, err := demoCommand(t, "demo", "--dir", dir).CombinedOutput()
 	if err != nil {
@@ -47,7 +47,7 @@ func TestTheDemoMergesItsStackPrintsTheResolutionAndLeavesNothingRunning(t *test
 }
 
 func TestTheDemoWithNoBotIsReadyForServe(t *testing.T) {
-	t.Parallel()
+	playOnce(t)
 	s, dir := &story{TB: t}, t.TempDir()
 	background := func(args ...string) {
 		cmd := demoCommand(t, args...)

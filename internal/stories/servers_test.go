@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 )
 
 const twoLetters = "a.txt:a b.txt:b notes.txt:one"
@@ -165,10 +166,14 @@ func BenchmarkKillToResume(b *testing.B) {
 			s.trigger()
 			server := s.supervise()
 			s.waitForAgent("readiness", 1)
-			for calls := 2; b.Loop(); calls++ {
+			var took samples
+			for calls := 2; calls <= 4; calls++ {
+				began := time.Now()
 				server.crash()
 				s.waitForAgent("readiness", calls)
+				took.add(time.Since(began))
 			}
+			took.report(b, "ms")
 		})
 	}
 }
