@@ -61,7 +61,9 @@ func (r *Repository) commits(ctx context.Context, id run.ID) (*git.Repo, error) 
 	if err != nil {
 		return nil, err
 	}
-	missing := slices.DeleteFunc(slices.Clone(tips), func(tip git.ID) bool { return slices.Contains(have.tips, tip) || have.repo.Has(ctx, tip) })
+	missing := slices.DeleteFunc(slices.Clone(tips), func(tip git.ID) bool {
+		return tip == trunk || slices.Contains(have.tips, tip) || have.repo.Has(ctx, tip)
+	})
 	mirrored := trunk == have.trunk || slices.Contains(slices.Collect(maps.Values(r.mirror.Tips())), trunk)
 	if len(missing) > 0 || !mirrored {
 		if err := r.restore(ctx, id, have.repo, missing); err != nil {

@@ -11,6 +11,9 @@ import (
 // Bundle packs the history of commit without that of published. It returns nil if that leaves nothing.
 // It writes the header itself, because `git bundle` takes only a commit that has a ref.
 func (r *Repo) Bundle(ctx context.Context, commit, published ID) ([]byte, error) {
+	if commit == published {
+		return nil, nil
+	}
 	pack, err := r.ask(ctx, command{
 		args: []string{"pack-objects", "--quiet", "--revs", "--thin", "--delta-base-offset", "--stdout"}, stdin: []byte(commit + "\n^" + published + "\n"),
 	})

@@ -44,17 +44,18 @@ func BenchmarkIdle(b *testing.B) {
 	must(db.ExecContext(b.Context(), `UPDATE watches SET due_at = $1 + abs(random()) % $2`, time.Now().UnixMilli(), 90*time.Minute.Milliseconds()))(b)
 	time.Sleep(2 * time.Minute)
 
-	var share, resident samples
+	var share, resident, mapped samples
 	for range 3 {
 		before := s.processorTime()
 		for range 6 {
 			time.Sleep(10 * time.Second)
-			resident = append(resident, s.residentMiB())
+			resident, mapped = append(resident, s.mebibytes("VmRSS")), append(mapped, s.mebibytes("RssFile"))
 		}
 		share = append(share, 100*(s.processorTime()-before).Minutes())
 	}
 	share.report(b, "percent-of-a-core")
 	resident.report(b, "MiB")
+	mapped.report(b, "MiB-of-the-programs-file")
 }
 
 // copyRows gives another forge's name the runs of the story's own.
@@ -80,7 +81,7 @@ func (s *story) processorTime() (total time.Duration) {
 	return total
 }
 
-func (s *story) residentMiB() float64 {
+func (s *story) mebibytes(figure string) float64 {
 	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.bot.Process.Pid)))(s)
-	return must(strconv.ParseFloat(string(regexp.MustCompile(`VmRSS:\s*(\d+)`).FindSubmatch(status)[1]), 64))(s) / 1024
+	return must(strconv.ParseFloat(string(regexp.MustCompile(figure + `:\s*(\d+)`).FindSubmatch(status)[1]), 64))(s) / 1024
 }
