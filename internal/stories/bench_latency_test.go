@@ -3,9 +3,9 @@ package stories
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -113,51 +113,42 @@ func BenchmarkOwnTimePerWave(b *testing.B) {
 
 // The baseline retargets, fetches, rebases the layers with one command, and pushes them with their old tips. It checks nothing.
 func BenchmarkMergeToRestack(b *testing.B) {
-	const layers = 10
-	s := begin(b, gitea, map[string]string{".wavestack.yaml": quickFlow})
-	wire := s.layWire()
-	door := s.addDoorman(`"ref": "refs/heads/main"`)
-	s.startBot()
-	var mu sync.Mutex
-	var pushes []time.Time
-	wire.intercept(func(w http.ResponseWriter, r wired) {
-		if r.pass(w); strings.HasSuffix(r.URL.Path, "/git-receive-pack") && strings.Contains(string(r.body), fmt.Sprint("-L", layers)) {
-			mu.Lock()
-			defer mu.Unlock()
-			pushes = append(pushes, time.Now())
-		}
-	})
-	s.followPlan(inWaves(layers, 1), func(int) {})
 	var bot, baseline samples
-	for round := range 10 {
-		door.diverted.Store(false)
-		s.trigger()
-		s.waitForLabel("review")
-		pulls := s.pulls()[round*layers:]
-		s.settle()
-		s.git("git checkout --quiet --detach origin/main") // the baseline's clone is warm too
-		rest()
-		door.diverted.Store(round%2 == 1)
-		merging := time.Now()
-		arrived := door.next(func() { s.merge(pulls[0], bySquash, false) })
-		if round%2 == 1 {
-			s.restackByScript(pulls)
-			baseline.add(time.Since(arrived))
-		} else {
-			s.waitUntil("the stack is pushed", func() bool {
-				mu.Lock()
-				defer mu.Unlock()
-				i := slices.IndexFunc(pushes, merging.Before)
-				if i >= 0 {
-					bot.add(pushes[i].Sub(arrived))
-				}
-				return i >= 0
-			})
-		}
-		s.waitForDiff(pulls[1], "main", "002.txt")
-		door.diverted.Store(true)
+	for range 3 {
+		bot.add(mergeToRestack(b, false))
+		baseline.add(mergeToRestack(b, true))
 	}
 	compare(b, bot, baseline)
+}
+
+// mergeToRestack takes a new repository each time, since Gitea checks all open pull requests when the trunk moves.
+func mergeToRestack(b *testing.B, byScript bool) time.Duration {
+	b.Helper()
+	const layers = 10
+	s := begin(b, gitea, map[string]string{".wavestack.yaml": quickFlow})
+	wire, door := s.layWire(), s.addDoorman(`"ref": "refs/heads/main"`)
+	s.startBot()
+	defer rest()
+	defer s.stopBot(syscall.SIGTERM)
+	s.followPlan(inWaves(layers, 1), func(int) {})
+	pulls := s.stack()
+	s.git("git checkout --quiet --detach origin/main") // the baseline's clone is warm too
+	rest()
+	pushed := make(chan time.Time, 1)
+	wire.intercept(func(w http.ResponseWriter, r wired) {
+		if r.pass(w); r.writes() && strings.Contains(string(r.body), "refs/heads/"+pulls[layers-1].Head.Ref) {
+			pushed <- time.Now()
+		}
+	})
+	door.diverted.Store(byScript)
+	arrived := door.next(func() { s.merge(pulls[0], bySquash, false) })
+	if byScript {
+		s.restackByScript(pulls)
+		pushed <- time.Now()
+	}
+	took := (<-pushed).Sub(arrived)
+	s.waitForDiff(pulls[1], "main", "002.txt")
+	return took
 }
 
 func (s *story) restackByScript(pulls []pull) {
