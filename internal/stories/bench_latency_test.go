@@ -3,6 +3,10 @@ package stories
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -59,10 +63,23 @@ const coldWave = `
 	git reset --quiet --soft origin/main && git commit --quiet -m Wave
 	git clone --quiet --shared . ../gate && cd ../gate && sh test.sh`
 
+// waitUntilIdle returns once the machine has had next to nothing to do for two seconds.
+func (s *story) waitUntilIdle() {
+	idleSeconds := func() float64 {
+		return must(strconv.ParseFloat(strings.Fields(string(must(os.ReadFile("/proc/uptime"))(s)))[1], 64))(s)
+	}
+	s.waitUntil("the machine is idle", func() bool {
+		before := idleSeconds()
+		time.Sleep(2 * time.Second)
+		return idleSeconds()-before > 2*float64(runtime.NumCPU())-0.2
+	})
+}
+
 // The bot's own time is from when a wave's five agents end, all at once, until the next five are all running.
 func BenchmarkOwnTimePerWave(b *testing.B) {
-	const waves, width = 6, 5
-	for _, files := range []int{5000, 50_000} {
+	const width = 5
+	for _, size := range []struct{ files, waves int }{{5000, 6}, {50_000, 3}} {
+		files, waves := size.files, size.waves
 		b.Run(fmt.Sprint(files, " files"), func(b *testing.B) {
 			s := begin(b, gitea, map[string]string{".wavestack.yaml": quickFlow})
 			var timing sync.RWMutex
@@ -90,14 +107,14 @@ func BenchmarkOwnTimePerWave(b *testing.B) {
 					bot.add(time.Since(ended))
 					timing.Unlock()
 				}
-				time.Sleep(time.Duration(files) * time.Millisecond / 2) // the agents think
-				rest()
-				check(s, s.script(s.dir, "rm -rf cold; mkdir cold; sync"))
-				began := time.Now()
-				check(s, s.script(s.dir+"/cold", coldWave))
-				baseline.add(time.Since(began))
-				rest()
 				if wave < waves-1 {
+					s.waitUntilIdle() // the agents think
+					cold := fmt.Sprint("cold-", wave) // a file system is slower just after a large deletion
+					check(s, s.script(s.dir, "mkdir "+cold+"; sync"))
+					began := time.Now()
+					check(s, s.script(filepath.Join(s.dir, cold), coldWave))
+					baseline.add(time.Since(began))
+					check(s, s.script(s.dir, "sync"))
 					timing.Lock()
 				}
 				ended = time.Now()

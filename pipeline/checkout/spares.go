@@ -53,9 +53,13 @@ func (s *Spares) Keep(ctx context.Context) {
 			return
 		case <-time.After(lull):
 		}
-		if used == nil {
+		if len(s.wanted) > 0 {
+			source = <-s.wanted
+		}
+		if source.Git != nil { // first, since a file system makes files slowly just after it has deleted many
 			s.stock(ctx, source)
-		} else {
+		}
+		if used != nil {
 			used.Box.Remove()
 		}
 		for len(s.used) > 0 && ctx.Err() == nil {
