@@ -151,8 +151,10 @@ func TestAnAppThatLacksAPermissionIsToldWhich(t *testing.T) {
 	newUser(t)
 	server := startGitHub(t, map[string]string{"contents": "read", "issues": "write", "pull_requests": "write", "checks": "write", "metadata": "read", "statuses": "write"})
 	server.OfferApp("")
-	options := setup.Options{File: config.ServerFile, Out: &person{t: t}, Connect: connect,
-		Answers: setup.Answers{Forge: config.GitHub, URL: server.URL, Repositories: []string{"acme/shop"}}}
+	options := setup.Options{
+		File: config.ServerFile, Out: &person{t: t}, Connect: connect,
+		Answers: setup.Answers{Forge: config.GitHub, URL: server.URL, Repositories: []string{"acme/shop"}},
+	}
 	check(t, setup.Server(t.Context(), options))
 	if err := setup.Server(t.Context(), options); err == nil || !strings.Contains(err.Error(), "lacks read on actions, write on contents:") {
 		t.Errorf("got %v, want the two permissions that are missing", err)
@@ -165,8 +167,10 @@ func TestTheLoginOfGHPollsAndAKeyThatIsThereIsKept(t *testing.T) {
 	t.Setenv("GH_ENTERPRISE_TOKEN", server.NewUser("acme"))
 	t.Setenv("ANTHROPIC_API_KEY", "new")
 	check(t, os.CopyFS(".", fstest.MapFS{"secrets/claude-key": {Data: []byte("old")}}))
-	check(t, setup.Server(t.Context(), setup.Options{File: config.ServerFile, Out: io.Discard, Connect: connect,
-		Forge: config.GitHub, URL: server.URL, Repositories: []string{"acme/shop"}, Login: setup.GH, Trusted: []string{"@alice", "007"}}))
+	check(t, setup.Server(t.Context(), setup.Options{
+		File: config.ServerFile, Out: io.Discard, Connect: connect,
+		Forge: config.GitHub, URL: server.URL, Repositories: []string{"acme/shop"}, Login: setup.GH, Trusted: []string{"@alice", "007"},
+	}))
 	settings, err := config.Load(config.ServerFile)
 	check(t, err)
 	f, key := settings.Forges["github"], settings.Agents["claude"].APIKey.Value()

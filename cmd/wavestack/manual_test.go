@@ -47,8 +47,8 @@ func renderPage(t *testing.T, file string) string {
 	t.Helper()
 	var out strings.Builder
 	source := []byte(readPage(t, file))
-	document := parser.New(parser.WithExtensions(extension.TableParser)).Parse(source)
-	if err := html.New(html.WithExtensions(extension.TableHTMLRenderer)).Render(&out, source, document); err != nil {
+	document := parser.New(parser.WithExtensions(extension.NewTableParser())).Parse(source)
+	if err := html.New(html.WithExtensions(extension.NewTableHTMLRenderer())).Render(&out, source, document); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

@@ -87,7 +87,8 @@ func serve(ctx context.Context, file string, logging logging) error {
 	}
 	log.Info("stopping", "grace", settings.ShutdownGrace)
 	select {
-	case <-stopped:
+	case err := <-stopped:
+		log.Debug("stopped", "cause", err)
 	case <-time.After(settings.ShutdownGrace + windDown):
 		log.Warn("some work did not stop in time, and will be done again")
 	}

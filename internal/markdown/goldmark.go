@@ -27,7 +27,7 @@ var blockParser = parser.New(
 		util.Prioritized(parser.NewHTMLBlockParser(), 9),
 		util.Prioritized[parser.BlockParser](shallowFootnotes{parser.NewParagraphParser()}, 10),
 	),
-	extension.FootnoteParser.ParserOptions(nil)[0], // its block parser, without its inline one
+	extension.NewFootnoteParser().ParserOptions(nil)[0], // its block parser, without its inline one
 	parser.WithExtensions(Paragraphs{}),
 )
 

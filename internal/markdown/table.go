@@ -16,7 +16,7 @@ type Paragraphs struct{}
 
 // ParserOptions puts a step on each side of goldmark's table transformer, which is private and has the priority 200.
 func (Paragraphs) ParserOptions(config *parser.Config) []parser.Option {
-	return append(extension.TableParser.ParserOptions(config),
+	return append(extension.NewTableParser().ParserOptions(config),
 		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](keepIndent{parser.NewParagraphParser()}, 1000)),
 		parser.WithParagraphTransformers(
 			util.Prioritized[parser.ParagraphTransformer](beforeTable{}, 199),

@@ -108,7 +108,7 @@ func BenchmarkOwnTimePerWave(b *testing.B) {
 					timing.Unlock()
 				}
 				if wave < waves-1 {
-					s.waitUntilIdle() // the agents think
+					s.waitUntilIdle()                 // the agents think
 					cold := fmt.Sprint("cold-", wave) // a file system is slower just after a large deletion
 					check(s, s.script(s.dir, "mkdir "+cold+"; sync"))
 					began := time.Now()

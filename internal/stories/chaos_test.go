@@ -75,7 +75,7 @@ func (c *chaos) play(issues int) (numbers []int64) {
 	pace := time.Tick(time.Second) // faster people would cost Gitea more than the bots do
 	c.waitAtLength("all issues are closed", func() int { return int(c.kills.Load()) }, func() bool {
 		<-pace
-		open := c.story.get[[]issue]("/issues?state=open&type=issues&created_by=" + string(maintainer))
+		open := c.get[[]issue]("/issues?state=open&type=issues&created_by=" + string(maintainer))
 		caughtUp := c.kills.Load() == c.owed.Load()
 		if n := len(numbers); n < issues && len(open) < atOnce && caughtUp {
 			numbers = append(numbers, c.fileAndStart(n))
@@ -126,7 +126,7 @@ func (c *chaos) mergeNext(i issue) bool {
 	if !slices.Contains(i.Labels, struct{ Name string }{"review"}) || len(c.commentsWith(i.Index, ":call:1 ")) == 0 {
 		return false
 	}
-	open := c.story.get[[]issue]("/issues?state=open&type=pulls")
+	open := c.get[[]issue]("/issues?state=open&type=pulls")
 	for _, layer := range slices.Backward(open) {
 		if pairName.FindString(layer.Body) == pairName.FindString(i.Body) {
 			// A refusal is no fault: the bot may be restacking it just now.

@@ -61,10 +61,12 @@ func newTrial(t *testing.T, settings, files string) *trial {
 	box := p.Clone(p.Published)
 	specPath, err := box.Give("spec.md", []byte("People want pears."))
 	must(t, err)
-	return &trial{t: t, agent: a, box: box,
+	return &trial{
+		t: t, agent: a, box: box,
 		Brief:    "Sell pears, as @ann asks.",
 		Schema:   `{"type":"object","properties":{"summary":{"type":"string"},"note":{"type":"string"}},"required":["summary"]}`,
-		SpecPath: specPath, Writes: true, Model: a.Models[config.Execution].Preferred, BudgetUSD: 2.5, Timeout: 5 * time.Minute}
+		SpecPath: specPath, Writes: true, Model: a.Models[config.Execution].Preferred, BudgetUSD: 2.5, Timeout: 5 * time.Minute,
+	}
 }
 
 func (c *trial) run() (agent.Result, error) { return c.agent.Run(c.t.Context(), c.box, c.Call) }

@@ -114,6 +114,7 @@ func (c *call) authorise(r route) *reply {
 func (c *call) mayChange(author *user) bool { return c.user == author || c.repo.writableBy(c.user) }
 
 func forbidden() reply { return refuse(http.StatusForbidden, "Must have push access to repository") }
+
 func notForApps() reply {
 	return refuse(http.StatusForbidden, "Resource not accessible by integration")
 }

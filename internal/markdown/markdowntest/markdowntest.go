@@ -30,8 +30,8 @@ func Awkward() *rapid.Generator[string] {
 }
 
 var (
-	gfm      = parser.New(parser.WithExtensions(extension.GFMParser))
-	renderer = html.New(html.WithExtensions(extension.GFMHTMLRenderer))
+	gfm      = parser.New(parser.WithExtensions(extension.NewGFMParser()))
+	renderer = html.New(html.WithExtensions(extension.NewGFMHTMLRenderer()))
 	mention  = regexp.MustCompile(`@\w+`)
 )
 
