@@ -18,7 +18,8 @@ demo:
 	bin/wavestack demo
 
 # The stories build the program themselves, so a cached result could be stale.
-GO_TEST = CGO_ENABLED=0 go test -count=1 -parallel 4 -timeout 60m
+CGO = 0
+GO_TEST = CGO_ENABLED=$(CGO) go test -count=1 -parallel 4 -timeout 60m
 # Each file of stories opens with its main one.
 MAIN_STORIES = '^($(shell grep -hom 1 '^func Test[[:alnum:]]*' internal/stories/*_test.go | cut -c 6- | paste -sd '|' -))$$'
 
@@ -47,8 +48,7 @@ chaos:
 
 # GOFLAGS also reaches the program that the stories build. The detector needs cgo.
 race:
-	scripts/tools.sh $(TEST_TOOLS)
-	CGO_ENABLED=1 GOFLAGS="$(GOFLAGS) -race" go test -count=1 -timeout 3h ./...
+	GOFLAGS="$(GOFLAGS) -race" $(MAKE) test CGO=1
 
 # The linter caches findings with their absolute paths, so a cache shared with another
 # checkout of the same code would report that checkout's files.

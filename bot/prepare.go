@@ -6,12 +6,14 @@ import (
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/pipeline"
+	"wavestack/pipeline/run"
 )
 
 // Prepare does to a repository what the bot's first start does: it checks the login, and creates the labels.
 func Prepare(ctx context.Context, settings *config.Server, name string, repo forge.Repo) error {
 	ctx, cancel := context.WithTimeout(ctx, firstAnswer)
 	defer cancel()
-	r := repository{Repository: &pipeline.Repository{Repo: repo, Pipeline: &pipeline.Pipeline{Settings: settings}}, name: name}
+	p := &pipeline.Pipeline{Settings: settings}
+	r := repository{Repository: p.Repository(run.RepoKey(name), repo), name: name}
 	return r.check(ctx)
 }
