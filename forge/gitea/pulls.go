@@ -30,8 +30,12 @@ func pullOf(pull *sdk.PullRequest) forge.Pull {
 	return converted
 }
 
+// Pull reads a closed one twice. Gitea takes "merged" and "closed" from two rows, and a merge can come in between.
 func (r *repo) Pull(ctx context.Context, n forge.Number) (forge.Pull, error) {
 	pull, resp, err := r.api(ctx).GetPullRequest(r.owner, r.name, int64(n))
+	if err == nil && pullOf(pull).State == forge.PullClosed {
+		pull, resp, err = r.api(ctx).GetPullRequest(r.owner, r.name, int64(n))
+	}
 	if err != nil {
 		return forge.Pull{}, explain("read pull request "+n.String(), resp, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
@@ -189,5 +190,19 @@ func serverDown(t *testing.T, s *site) {
 		if !errors.Is(err, forge.ErrUnavailable) {
 			t.Errorf("got %v, want ErrUnavailable", err)
 		}
+	}
+}
+
+// No real Gitea can be made to merge in the middle of a read, so this plays its two answers.
+func TestAPullRequestThatIsMergedWhileItIsReadIsNotTakenForClosed(t *testing.T) {
+	replies := []string{`{"number": 5, "state": "closed"}`, `{"number": 5, "state": "closed", "merged": true, "merge_commit_sha": "abc"}`}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, replies[0])
+		replies = replies[len(replies)-1:]
+	}))
+	defer server.Close()
+	pull, err := gitea.New(server.URL, "", "").Repo("acme/shop").Pull(t.Context(), 5)
+	if check(t, err); pull.State != forge.PullMerged {
+		t.Errorf("the state is %s", pull.State)
 	}
 }

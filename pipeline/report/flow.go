@@ -169,7 +169,7 @@ func (t StageTotal) Verdicts() string {
 	return strings.Join(words, ", ")
 }
 
-// Totals sums the trace by stage, in the order in which the stages first ended.
+// Totals sums the trace by stage, in the order of the flow. Of two that run side by side, either may end first.
 func (v view) Totals() []StageTotal {
 	var totals []StageTotal
 	for _, span := range v.Trace {
@@ -185,5 +185,22 @@ func (v view) Totals() []StageTotal {
 			t.Models = append(t.Models, name)
 		}
 	}
+	if len(totals) > 0 {
+		order := stageOrder(v.Flow)
+		slices.SortStableFunc(totals, func(a, b StageTotal) int { return slices.Index(order, a.Stage) - slices.Index(order, b.Stage) })
+	}
 	return totals
+}
+
+// stageOrder puts the bot's own steps among a flow's stages. A name's first place counts.
+func stageOrder(f *flow.Flow) (order []flow.Name) {
+	for _, stage := range f.Stages {
+		if stage.Point != flow.Planning {
+			order = append(order, flow.Split, flow.TrunkGate)
+		}
+		if order = append(order, stage.Name); stage.Job == flow.Checks {
+			order = append(order, flow.Gate, flow.Proofs, flow.TestChanges, flow.Blame)
+		}
+	}
+	return append(order, flow.Resolve, flow.Fix, flow.FinalGate)
 }
