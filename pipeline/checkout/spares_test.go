@@ -26,10 +26,11 @@ func withSpare(t *testing.T, script string) (*checkouttest.Project, string) {
 	used, err := p.Open(ctx, p.Published)
 	must(t, err)
 	do(t, used, "touch left-behind")
-	usedBox := boxes(t, p)[0]
 	used.Remove()
-	for {
-		if now := boxes(t, p); len(now) == 1 && now[0] != usedBox {
+	for { // the spare is ready before the used clone goes
+		left, err := filepath.Glob(filepath.Join(p.Sandbox.Dir, "box-*", "repo", "left-behind"))
+		must(t, err)
+		if now := boxes(t, p); len(now) == 1 && len(left) == 0 {
 			return p, now[0]
 		}
 		time.Sleep(20 * time.Millisecond)
