@@ -2,6 +2,7 @@ package stack_test
 
 import (
 	"context"
+	"sync"
 	"testing"
 	"time"
 
@@ -49,9 +50,12 @@ func TestARetargetThatShowsBeforeItsMergeIsNotUndone(t *testing.T) {
 type afterRead struct {
 	stack.Pulls
 	do func()
+	mu sync.Mutex
 }
 
 func (a *afterRead) Pull(ctx context.Context, n forge.Number) (forge.Pull, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	pull, err := a.Pulls.Pull(ctx, n)
 	a.do()
 	a.do = func() {}
@@ -61,7 +65,7 @@ func (a *afterRead) Pull(ctx context.Context, n forge.Number) (forge.Pull, error
 func TestAMergeBetweenTwoReadsDoesNotUndoItsRetarget(t *testing.T) {
 	w := native(t)
 	w.fixLayer(1, "fix", "a")
-	w.k.Pulls = &afterRead{w.host, w.mergeLowest}
+	w.k.Pulls = &afterRead{Pulls: w.host, do: w.mergeLowest}
 	w.observe()
 	w.act()
 	w.equal("the base", w.pulls[1].Base, trunk)
