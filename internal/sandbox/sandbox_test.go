@@ -210,7 +210,7 @@ func TestClearRemovesBoxesWithReadOnlyFolders(t *testing.T) {
 	check(t, err)
 	expect(t, box, sandbox.Command{}, "mkdir -p cache/module; touch cache/module/file; chmod -R a-w cache", "")
 	check(t, s.Clear())
-	if left, _ := os.ReadDir(dir); len(left) != 0 {
-		t.Errorf("left %v", left)
+	if left, err := os.ReadDir(dir); !os.IsNotExist(err) {
+		t.Errorf("left %v, %v", left, err)
 	}
 }
