@@ -57,7 +57,7 @@ lint:
 	go vet ./...
 	GOLANGCI_LINT_CACHE=$(CURDIR)/.cache/golangci-lint .tools/bin/golangci-lint run ./...
 
-# BENCH picks some by a pattern. The stories' own play a fixed number of rounds, and take an hour in all.
+# BENCH picks some by a pattern. The stories' own play a fixed number of rounds.
 BENCH ?= .
 bench:
 	scripts/tools.sh gitea bwrap postgres
