@@ -8,6 +8,7 @@ package agent
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/url"
 	"os"
@@ -29,8 +30,7 @@ type Agent struct {
 // adapter is what differs between programs.
 type adapter struct {
 	prepare func(Call) launch
-	// read takes the answer from the program's output.
-	read func(stdout []byte, call Call) (answer, error)
+	listen  func(Call) listener
 	// The program finds the model's proxy in these variables.
 	urlVariable, keyVariable string
 	// hidden are paths in the checkout from which the program loads code, whatever it is told.
@@ -46,6 +46,12 @@ type launch struct {
 	setup     string
 	args, env []string
 	stdin     string
+}
+
+// listener is given a program's standard output. It writes the call's log, and has the answer once the program has ended.
+type listener interface {
+	io.Writer
+	answer() (answer, error)
 }
 
 type answer struct {

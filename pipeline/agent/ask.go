@@ -17,7 +17,7 @@ type Session struct {
 	Keep func(ctx context.Context, brief string) error
 	// Account is charged as the call goes on.
 	Account meter.Account
-	// Log is given all that the agent prints.
+	// Log is told what the agent says and does.
 	Log io.Writer
 	// Spent is what the call used, also if it failed.
 	Spent Result

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -38,7 +37,7 @@ type Call struct {
 	BudgetUSD float64
 	Account   meter.Account
 	Timeout   time.Duration
-	// Log, if it is set, is given all that the agent prints.
+	// Log, if it is set, is told what the agent says and does.
 	Log io.Writer
 }
 
@@ -71,7 +70,10 @@ const (
 	patience = 2 * time.Minute
 )
 
-var errNoResult = errors.New("the agent's output does not end in a result")
+var (
+	errNoResult = errors.New("the agent's output does not end in a result")
+	errTooMuch  = fmt.Errorf("the agent printed more than %d MiB", maxOutput>>20)
+)
 
 // Run makes one call, on one model.
 func (a *Agent) Run(ctx context.Context, box Box, call Call) (Result, error) {
@@ -92,18 +94,16 @@ func (a *Agent) run(ctx context.Context, box Box, call Call) (Result, error) {
 	defer dog.timer.Stop()
 	spending := a.meter(ctx, call, end, dog)
 
-	stdout, stderr := &sandbox.Capped{Limit: maxOutput}, &sandbox.Tail{Limit: 2 << 10}
+	call.Log = cmp.Or(call.Log, io.Discard)
+	stdout, stderr := a.adapter.listen(call), &sandbox.Tail{Limit: 2 << 10}
 	command := a.command(call, spending)
-	log := cmp.Or(call.Log, io.Discard)
-	command.Stdout, command.Stderr = io.MultiWriter(dog, log, stdout), io.MultiWriter(dog, log, stderr)
+	command.Stdout, command.Stderr = io.MultiWriter(dog, stdout), io.MultiWriter(dog, call.Log, stderr)
 	ran := box.Run(ctx, command)
 	stopped, used := context.Cause(ctx), spending.Close()
 
-	reply, err := a.adapter.read(bytes.TrimSpace(stdout.Bytes), call)
+	reply, err := stdout.answer()
 	result := Result{Model: used.Model, CostUSD: max(used.CostUSD, reply.costUSD), Tokens: used.Tokens, Unpriced: used.Unpriced.Total() > 0 && used.CostUSD > reply.costUSD}
 	switch {
-	case stdout.Exceeded:
-		return result, fmt.Errorf("the agent printed more than %d MiB", maxOutput>>20)
 	case stopped != nil:
 		return result, stopped
 	case ran != nil && (err == nil || errors.Is(err, errNoResult)):

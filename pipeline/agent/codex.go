@@ -1,9 +1,7 @@
 package agent
 
-import "fmt"
-
 var codex = adapter{
-	prepare: prepareCodex, read: readCodex,
+	prepare: prepareCodex, listen: transcribe(hearCodex),
 	urlVariable: "WAVESTACK_MODEL_URL", keyVariable: "WAVESTACK_MODEL_KEY",
 	advice: "install Codex (npm install -g @openai/codex), or ",
 }
@@ -35,22 +33,47 @@ func prepareCodex(c Call) launch {
 	return launch{setup: codexSetup, args: args, stdin: c.briefWithSchema()}
 }
 
-func readCodex(stdout []byte, call Call) (answer, error) {
-	type event struct {
-		Type  string
-		Item  struct{ Type, Text string }
-		Error struct{ Message string }
+type codexEvent struct {
+	Type  string
+	Item  codexItem
+	Error struct{ Message string }
+}
+
+type codexItem struct {
+	Type, Text, Command, Message, Severity string
+	Output                                 string `json:"aggregated_output"`
+	Changes                                []struct{ Kind, Path string }
+}
+
+func hearCodex(t *transcript, e codexEvent) {
+	switch e.Type {
+	case "item.started":
+		if e.Item.Type == "command_execution" {
+			t.use("shell", toolInput{Command: e.Item.Command})
+		}
+	case "item.completed":
+		hearCodexItem(t, e.Item)
+	case "turn.completed":
+		t.failure = nil
+	case "turn.failed":
+		t.stop(e.Error.Message)
 	}
-	var message string
-	for _, e := range events[event](stdout) {
-		switch {
-		case e.Type == "item.completed" && e.Item.Type == "agent_message":
-			message = e.Item.Text
-		case e.Type == "turn.completed":
-			return resultIn(message, call.Schema)
-		case e.Type == "turn.failed":
-			return answer{}, fmt.Errorf("the agent stopped: %s", e.Error.Message)
+}
+
+func hearCodexItem(t *transcript, item codexItem) {
+	switch item.Type {
+	case "agent_message":
+		t.message = []byte(item.Text)
+		t.tell(item.Text)
+	case "command_execution":
+		t.tell(item.Output)
+	case "file_change":
+		for _, change := range item.Changes {
+			t.use(change.Kind, toolInput{File: change.Path})
+		}
+	case "error":
+		if item.Severity != "warning" {
+			t.tell(item.Message)
 		}
 	}
-	return answer{}, errNoResult
 }

@@ -1,13 +1,17 @@
 package agent
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strconv"
+
+	"wavestack/internal/sandbox"
 )
 
 var anyCommand = adapter{
-	prepare: prepareCommand, read: readCommand, urlVariable: "WAVESTACK_MODEL_URL", keyVariable: "WAVESTACK_MODEL_KEY",
+	prepare: prepareCommand, listen: listenToCommand, urlVariable: "WAVESTACK_MODEL_URL", keyVariable: "WAVESTACK_MODEL_KEY",
 }
 
 func prepareCommand(c Call) launch {
@@ -24,14 +28,29 @@ func prepareCommand(c Call) launch {
 	}}
 }
 
-// readCommand takes all of the output or, from a program that also logs there, its last line.
-func readCommand(stdout []byte, _ Call) (answer, error) {
+// printout keeps all that a program prints, and logs it as it is.
+type printout struct {
+	io.Writer
+	kept *sandbox.Capped
+}
+
+func listenToCommand(c Call) listener {
+	kept := &sandbox.Capped{Limit: maxOutput}
+	return printout{io.MultiWriter(c.Log, kept), kept}
+}
+
+// answer takes all of the output or, from a program that also logs there, its last line.
+func (p printout) answer() (answer, error) {
+	if p.kept.Exceeded {
+		return answer{}, errTooMuch
+	}
+	stdout := bytes.TrimSpace(p.kept.Bytes)
 	var reply struct {
 		Result  json.RawMessage
 		CostUSD float64 `json:"cost_usd"`
 	}
 	if !json.Valid(stdout) {
-		stdout = lastLine(stdout)
+		stdout = stdout[bytes.LastIndexByte(stdout, '\n')+1:]
 	}
 	if json.Unmarshal(stdout, &reply) != nil || reply.Result == nil {
 		return answer{}, fmt.Errorf(`%w of the form {"result": …}, but in %.200q`, errNoResult, stdout)

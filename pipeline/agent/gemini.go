@@ -6,7 +6,7 @@ import (
 )
 
 var geminiCLI = adapter{
-	prepare: prepareGemini, read: readGemini,
+	prepare: prepareGemini, listen: transcribe(hearGemini),
 	urlVariable: "GOOGLE_GEMINI_BASE_URL", keyVariable: "GEMINI_API_KEY",
 	// It works only in a folder that it trusts, and then it takes settings, variables and orders from these.
 	hidden: []string{".gemini", "GEMINI.md"},
@@ -47,23 +47,30 @@ func prepareGemini(c Call) launch {
 	}
 }
 
-func readGemini(stdout []byte, call Call) (answer, error) {
-	type event struct {
-		Type, Role, Content, Status string
-		Error                       struct{ Message string }
+type geminiEvent struct {
+	Type, Role, Content, Status, Output, Message string
+	Tool                                         string `json:"tool_name"`
+	Parameters                                   toolInput
+	Error                                        struct{ Message string }
+}
+
+// hearGemini tells a message once it is over, because it comes in pieces.
+func hearGemini(t *transcript, e geminiEvent) {
+	switch {
+	case e.Type == "message" && e.Role == "assistant":
+		t.message = append(t.message, e.Content...)
+	case e.Type == "tool_use":
+		t.tell(string(t.message))
+		t.message = nil
+		t.use(e.Tool, e.Parameters)
+	case e.Type == "tool_result":
+		t.tell(e.Output)
+	case e.Type == "error":
+		t.tell(e.Message)
+	case e.Type == "result" && e.Status == "success":
+		t.tell(string(t.message))
+		t.failure = nil
+	case e.Type == "result":
+		t.stop(e.Error.Message)
 	}
-	var message []byte
-	for _, e := range events[event](stdout) {
-		switch {
-		case e.Type == "tool_use":
-			message = nil
-		case e.Type == "message" && e.Role == "assistant":
-			message = append(message, e.Content...)
-		case e.Type == "result" && e.Status == "success":
-			return resultIn(string(message), call.Schema)
-		case e.Type == "result":
-			return answer{}, fmt.Errorf("the agent stopped: %s", e.Error.Message)
-		}
-	}
-	return answer{}, errNoResult
 }

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -57,16 +56,3 @@ func resultIn(message, schema string) (answer, error) {
 	}
 	return answer{}, errProse
 }
-
-// events reads output that has a JSON object on each line, and passes over all else.
-func events[Event any](stdout []byte) (list []Event) {
-	for line := range bytes.Lines(stdout) {
-		var event Event
-		if json.Unmarshal(line, &event) == nil {
-			list = append(list, event)
-		}
-	}
-	return list
-}
-
-func lastLine(output []byte) []byte { return output[bytes.LastIndexByte(output, '\n')+1:] }

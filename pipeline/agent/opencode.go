@@ -7,7 +7,7 @@ import (
 )
 
 var openCode = adapter{
-	prepare: prepareOpenCode, read: readOpenCode,
+	prepare: prepareOpenCode, listen: transcribe(hearOpenCode),
 	urlVariable: "WAVESTACK_MODEL_URL", keyVariable: "WAVESTACK_MODEL_KEY",
 	// It runs the plugins that these hold or name, in spite of --pure and OPENCODE_DISABLE_PROJECT_CONFIG.
 	hidden:       []string{".opencode", "opencode.json", "opencode.jsonc"},
@@ -56,30 +56,36 @@ func prepareOpenCode(c Call) launch {
 	}
 }
 
-// readOpenCode goes by the last step, because no event marks the end.
-func readOpenCode(stdout []byte, call Call) (answer, error) {
-	type event struct {
-		Type  string
-		Part  struct{ Text string }
-		Error struct {
-			Name string
-			Data struct{ Message string }
+type openCodeEvent struct {
+	Type string
+	Part struct {
+		Text, Tool string
+		State      struct {
+			Input         toolInput
+			Output, Error string
 		}
 	}
-	var message []byte
-	failure := errNoResult
-	for _, e := range events[event](stdout) {
-		switch e.Type {
-		case "step_start":
-			message = nil
-		case "text":
-			message, failure = append(message, e.Part.Text...), nil
-		case "error":
-			failure = fmt.Errorf("the agent stopped: %s", cmp.Or(e.Error.Data.Message, e.Error.Name))
+	Error struct {
+		Name string
+		Data struct{ Message string }
+	}
+}
+
+// hearOpenCode goes by the last step, because no event marks the end.
+func hearOpenCode(t *transcript, e openCodeEvent) {
+	switch state := e.Part.State; e.Type {
+	case "step_start":
+		t.message = nil
+	case "text":
+		t.message, t.failure = append(t.message, e.Part.Text...), nil
+		t.tell(e.Part.Text)
+	case "tool_use":
+		t.use(e.Part.Tool, state.Input)
+		if state.Input.Command != "" {
+			t.tell(state.Output)
 		}
+		t.tell(state.Error)
+	case "error":
+		t.stop(cmp.Or(e.Error.Data.Message, e.Error.Name))
 	}
-	if failure != nil {
-		return answer{}, failure
-	}
-	return resultIn(string(message), call.Schema)
 }
