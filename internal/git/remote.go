@@ -36,6 +36,18 @@ type Update struct {
 // ErrStale means that a ref was not where its Update expected.
 var ErrStale = errors.New("a branch moved on the forge")
 
+// ErrUnreachable means that the forge did not serve git at all, for a reason that should pass.
+var ErrUnreachable = errors.New("git cannot reach the forge")
+
+// unreachable is how git words that, for the first request of a fetch or a push. A later one may fail because of what it carries.
+var unreachable = regexp.MustCompile(`(?m)^fatal: unable to access '.*': (The requested URL returned error: (429|5\d\d)|` +
+	`Could not resolve|Failed to connect|Empty reply|Recv failure|Operation too slow|.*timed out)`)
+
+// Is sorts the error by what git printed.
+func (e *Error) Is(kind error) bool {
+	return kind == ErrUnreachable && unreachable.MatchString(e.Stderr)
+}
+
 // staleLease is how git says so: itself, or through the forge if the ref moved during the push.
 var staleLease = regexp.MustCompile(`\(stale info\)|cannot lock ref '.*': (is at \w+ but expected|reference already exists)`)
 

@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -48,6 +49,32 @@ func TestTheTokenIsSentAndNeverShown(t *testing.T) {
 	if sent.Load() != "bot:the-token" || err == nil || !strings.Contains(err.Error(), "403") || strings.Contains(err.Error(), "the-token") {
 		t.Errorf("sent %v and got %v", sent.Load(), err)
 	}
+}
+
+func TestAForgeThatIsDownIsToldFromOneThatRefuses(t *testing.T) {
+	f := newForge(t)
+	var status atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if status.Load() == 0 {
+			panic(http.ErrAbortHandler)
+		}
+		w.WriteHeader(int(status.Load()))
+	}))
+	remote := git.Remote{URL: server.URL + "/a/b.git"}
+	expect := func(what string, down bool) {
+		_, fetched := f.mirror.Fetch(t.Context(), remote)
+		for _, err := range []error{fetched, f.repo.Push(t.Context(), remote, []git.Update{{Ref: "refs/heads/L1", New: f.first}})} {
+			if err == nil || errors.Is(err, git.ErrUnreachable) != down {
+				t.Errorf("%s gave %v", what, err)
+			}
+		}
+	}
+	for code, down := range map[int64]bool{0: true, 429: true, 500: true, 503: true, 401: false, 403: false, 404: false} {
+		status.Store(code)
+		expect(fmt.Sprint("the status ", code), down)
+	}
+	server.Close()
+	expect("a closed port", true)
 }
 
 func TestPushCreatesRewritesAndDeletesAndCanBeRepeated(t *testing.T) {
