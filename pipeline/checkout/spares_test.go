@@ -27,7 +27,7 @@ func withSpare(t *testing.T, script string) (*checkouttest.Project, string) {
 	must(t, err)
 	do(t, used, "touch left-behind")
 	used.Remove()
-	for { // the spare is ready before the used clone goes
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); { // the spare is ready before the used clone goes
 		left, err := filepath.Glob(filepath.Join(p.Sandbox.Dir, "box-*", "repo", "left-behind"))
 		must(t, err)
 		if now := boxes(t, p); len(now) == 1 && len(left) == 0 {
@@ -35,6 +35,8 @@ func withSpare(t *testing.T, script string) (*checkouttest.Project, string) {
 		}
 		time.Sleep(20 * time.Millisecond)
 	}
+	t.Fatalf("no spare took the used clone's place: %v", boxes(t, p))
+	return nil, ""
 }
 
 func boxes(t *testing.T, p *checkouttest.Project) []string {
