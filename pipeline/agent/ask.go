@@ -49,8 +49,8 @@ func (s *Session) Ask[Answer any](ctx context.Context, brief Brief) (Answer, err
 	s.BriefTokens = brief.ownTokens()
 	step, limits := brief.Step, brief.Settings.Limits
 	result, err := s.Agent.Run(ctx, s.Box, Call{
-		Brief: text, Schema: schema.text, Stage: string(step.Stage), Role: string(brief.Casting.Role), Subject: step.Subject, Round: step.Round,
-		Issue: int64(brief.Issue.Number), SpecPath: brief.SpecPath, Writes: brief.Writes(), Model: brief.Casting.Model,
+		Brief: text, Schema: schema.text, Stage: step.Stage, Role: brief.Casting.Role, Subject: step.Subject, Round: step.Round,
+		Issue: brief.Issue.Number, SpecPath: brief.SpecPath, Writes: brief.Writes(), Model: brief.Casting.Model,
 		BudgetUSD: limits.CallUSD, Account: s.Account, Timeout: limits.AgentTimeout, Log: s.Log,
 	})
 	if s.Spent = result; err == nil {

@@ -11,8 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"wavestack/forge"
 	"wavestack/internal/sandbox"
 	"wavestack/internal/sandbox/meter"
+	"wavestack/pipeline/flow"
+	"wavestack/pipeline/plan"
 )
 
 // Box is the checkout in which an agent works. It holds one call at a time.
@@ -26,9 +29,11 @@ type Call struct {
 	// Brief is the whole prompt, and Schema the JSON Schema that the answer must fit.
 	Brief, Schema string
 	// Stage, Role, Subject, Round and Issue say what the call is for.
-	Stage, Role, Subject string
-	Round                int
-	Issue                int64
+	Stage   flow.Name
+	Role    plan.Role
+	Subject string
+	Round   int
+	Issue   forge.Number
 	// SpecPath is the frozen spec, in the folder that holds all that the brief names.
 	SpecPath string
 	// Writes lets the agent change the checkout.

@@ -16,11 +16,11 @@ var anyCommand = adapter{
 
 func prepareCommand(c Call) launch {
 	return launch{env: []string{
-		"WAVESTACK_STAGE=" + c.Stage,
-		"WAVESTACK_ROLE=" + c.Role,
+		"WAVESTACK_STAGE=" + string(c.Stage),
+		"WAVESTACK_ROLE=" + string(c.Role),
 		"WAVESTACK_SUBJECT=" + c.Subject,
 		"WAVESTACK_ROUND=" + strconv.Itoa(c.Round),
-		"WAVESTACK_ISSUE=" + strconv.FormatInt(c.Issue, 10),
+		"WAVESTACK_ISSUE=" + strconv.FormatInt(int64(c.Issue), 10),
 		"WAVESTACK_SPEC=" + c.SpecPath,
 		"WAVESTACK_SCHEMA=" + c.Schema,
 		"WAVESTACK_MODEL=" + c.Model,
