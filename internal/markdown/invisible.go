@@ -63,3 +63,8 @@ func shapes(before, r, after rune) bool {
 func isEmoji(r rune) bool {
 	return r >= utf8.RuneSelf && r != utf8.RuneError && (unicode.IsSymbol(r) || ('\U0001f000' <= r && r <= '\U0001faff') || strings.ContainsRune("‼⁉ℹ〰〽", r))
 }
+
+var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x00`)
+
+// WithoutTerminalCodes drops the colours and the moves of the cursor from a program's output.
+func WithoutTerminalCodes(output string) string { return terminalCodes.ReplaceAllString(output, "") }

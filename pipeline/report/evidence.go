@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"wavestack/internal/git"
-	"wavestack/internal/markdown"
 	"wavestack/pipeline/rules"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
@@ -171,7 +170,7 @@ func (r room) evidence(of *run.Run) string {
 }
 
 // command shows a proof's command in a cell, whole if there is room.
-func (r room) command(text string) string { return inCell(markdown.Code(markdown.Clip(int(r), text))) }
+func (r room) command(text string) string { return inCell(r.wholeCode(text)) }
 
 func tamperedFiles(items []tamper.Item) []string {
 	var files []string

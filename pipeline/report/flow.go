@@ -185,7 +185,7 @@ func (v view) Totals() []StageTotal {
 			t.Models = append(t.Models, name)
 		}
 	}
-	if len(totals) > 0 {
+	if v.Flow != nil { // a run that starts again has none until it is set up
 		order := stageOrder(v.Flow)
 		slices.SortStableFunc(totals, func(a, b StageTotal) int { return slices.Index(order, a.Stage) - slices.Index(order, b.Stage) })
 	}

@@ -32,6 +32,7 @@ var editions = sync.OnceValue(func() (all []*template.Template) {
 			"paragraphs": r.paragraphs,
 			"verbatim":   r.verbatim,
 			"code":       code,
+			"wholeCode":  r.wholeCode,
 			"clip":       markdown.Clip,
 			"shown":      r.shown,
 			"more":       r.more,

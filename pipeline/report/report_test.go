@@ -11,6 +11,7 @@ import (
 	"wavestack/internal/markdown"
 	"wavestack/internal/markdown/markdowntest"
 	"wavestack/internal/seeded"
+	"wavestack/pipeline/flow"
 	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 )
@@ -124,5 +125,21 @@ func TestALongWindedAgentStillFitsAForgesLimit(t *testing.T) {
 	call := report.Call(r, []run.Park{{Cause: run.Faulted, Detail: "first\n" + strings.Repeat(long+"\n", 100) + "last"}})
 	if len(call) > limit || !strings.Contains(call, "first") || !strings.Contains(call, "last") {
 		t.Errorf("the call has %d bytes, or lacks the output's start or end", len(call))
+	}
+}
+
+func TestTheCommandToCopyIsWhole(t *testing.T) {
+	r := story(asWritten).refused()
+	r.Unattended, r.SinglePR, r.Goal.Condition = true, true, strings.Repeat("fast, ", 60)+"and small"
+	if call := report.Call(r, nil); !strings.Contains(call, r.Goal.Condition+"\" --single-pr`") {
+		t.Errorf("got:\n%s", call)
+	}
+}
+
+func TestARunThatEndsBeforeItIsSetUpAgainHasAResolution(t *testing.T) {
+	r := story(asWritten).planned()
+	r.Flow, r.Trace = nil, []run.Span{{Stage: flow.Plan, Verdict: run.Passed}}
+	if text := report.Resolution(ended(r, run.Abandoned), r.Since); !strings.Contains(text, "| plan |") {
+		t.Errorf("got:\n%s", text)
 	}
 }

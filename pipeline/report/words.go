@@ -21,6 +21,9 @@ func (r room) verbatim(text string) string {
 
 func code(text string) string { return markdown.Code(markdown.Clip(200, text)) }
 
+// wholeCode is for a command that people will copy.
+func (r room) wholeCode(text string) string { return markdown.Code(markdown.Clip(int(r), text)) }
+
 func inCell(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
 
 var emptyLine = regexp.MustCompile(`\n\s*\n`)
@@ -33,12 +36,10 @@ func (r room) paragraphs(text string) string {
 	return strings.Join(parts, "\n\n")
 }
 
-var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
-
 // output shows the start of a failure, which names it, and the end, which has its cause.
 func (r room) output(text string) string {
 	const head, tail = 3, 30
-	lines := strings.Split(strings.TrimSpace(terminalCodes.ReplaceAllString(text, "")), "\n")
+	lines := strings.Split(strings.TrimSpace(markdown.WithoutTerminalCodes(text)), "\n")
 	if len(lines) > head+tail+1 {
 		lines = append(append(lines[:head:head], "…"), lines[len(lines)-tail:]...)
 	}

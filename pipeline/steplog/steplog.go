@@ -7,11 +7,11 @@ package steplog
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
+	"wavestack/internal/markdown"
 	"wavestack/pipeline/gate/leak"
 )
 
@@ -134,12 +134,10 @@ func afterCut(text string) string {
 	return text
 }
 
-var terminalCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x00`) })
-
 // clean drops colours first, since one could split a secret.
 func (l *Log) clean(text string) string {
 	if text == "" {
 		return ""
 	}
-	return l.leaks.Redact(terminalCodes().ReplaceAllString(strings.ToValidUTF8(text, ""), ""))
+	return l.leaks.Redact(markdown.WithoutTerminalCodes(strings.ToValidUTF8(text, "")))
 }
