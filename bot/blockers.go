@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"slices"
@@ -43,7 +44,7 @@ func (l *look) readBlockers(ctx context.Context) error {
 	for _, named := range l.namedBlockers(documents...) {
 		issue, err := l.repo.host.Repo(cmp.Or(named.Repo, l.repo.name)).Issue(ctx, named.Number)
 		if err != nil && !errors.Is(err, forge.ErrNotFound) { // one that the bot cannot see would block for ever
-			return err
+			return fmt.Errorf("the blocker %s: %w", named, err)
 		}
 		if issue.Open && !slices.Contains(open, named) {
 			open = append(open, named)

@@ -34,8 +34,8 @@ type repository struct {
 	name    string
 	host    forge.Forge
 	trusted []forge.Login
-	// progress is as it was at the start.
-	progress store.Progress
+	// firstSeen is the time before which no comment or label counts.
+	firstSeen time.Time
 	// Only the sweep touches these, once the bot runs.
 	checked, unlisted bool
 }

@@ -71,7 +71,7 @@ func (l *look) obey(ctx context.Context, req request) error {
 	}
 	for _, h := range handlers() {
 		if h.verb == req.verb && (l.Run.Live() || !h.needsRun) {
-			return h.do(l, ctx, req)
+			return l.Try(ctx, func() error { return h.do(l, ctx, req) }, func(cause string) { l.answer(req, report.Failed, cause) })
 		}
 	}
 	l.answer(req, report.NoRun, "")
@@ -86,9 +86,7 @@ func (l *look) settle(ctx context.Context) error {
 	if l.Run.Ending != "" && l.Run.Fault == "" {
 		return l.Advance(ctx)
 	}
-	if err := l.readBlockers(ctx); err != nil {
-		return err
-	}
+	_ = l.readBlockers(ctx) // an error is met again after the commands, which it must not hold up
 	l.Assess()
 	return nil
 }

@@ -28,13 +28,10 @@ func (l *look) draft(ctx context.Context, req request) error {
 	case r.Live() && (r.Started() || (r.Phase != run.Refused && !l.parkedBy(run.Advised))):
 		l.answer(req, report.AlreadyRunning, "")
 		return nil
-	case r.Live():
-		r.Ending = run.Cancelled
-		if err := l.Advance(ctx); err != nil {
-			return err
-		}
 	}
-	started, err := l.start(ctx, req.trigger(""))
+	t := req.trigger("")
+	t.cancels = true
+	started, err := l.start(ctx, t)
 	if started {
 		l.Run.DraftsSpec, l.Run.Planning.Feedback = true, req.text
 		l.Run.Verdict, l.Run.Spec.Document.Gaps = nil, nil
@@ -45,11 +42,11 @@ func (l *look) draft(ctx context.Context, req request) error {
 // proposed takes a spec that the bot has posted, provided that it is still as the bot wrote it.
 func (l *look) proposed(comment forge.Comment) (run.Spec, error) {
 	if comment.Created.After(l.trigger.At) || (l.trigger.Comment != 0 && l.trigger.Comment < comment.ID) {
-		return run.Spec{}, pipeline.SpecError{Cause: errors.New("the bot posted a draft of the spec after you had asked. Read it, and ask again")}
+		return run.Spec{}, pipeline.StartError{Cause: errors.New("the bot posted a draft of the spec after you had asked. Read it, and ask again")}
 	}
 	body := strings.TrimSpace(lineEnds.Replace(comment.Body))
 	if !slices.Contains(l.Thread.Proposals, run.DigestOf(body)) {
-		return run.Spec{}, pipeline.SpecError{
+		return run.Spec{}, pipeline.StartError{
 			Cause: errors.New("the bot's draft of the spec has been edited, and the forge does not say by whom. Post your version as a new comment of your own"),
 		}
 	}

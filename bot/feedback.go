@@ -63,6 +63,7 @@ func (l *look) layerOf(n forge.Number) *stack.Layer {
 // takeReviews starts a fix when a trusted user has asked for changes, by a verdict or by the command in a review.
 func (l *look) takeReviews(ctx context.Context, layer *stack.Layer, reviews []forge.Review) error {
 	asked := false
+	var read []int64
 	for _, review := range reviews {
 		if !review.RequestsChanges || review.Dismissed || slices.Contains(l.Thread.Reviews, review.ID) {
 			continue
@@ -75,8 +76,17 @@ func (l *look) takeReviews(ctx context.Context, layer *stack.Layer, reviews []fo
 			l.tellUnproven(layer.Pull.Number, review.Author)
 			continue
 		}
-		l.Thread.Reviews, asked = append(l.Thread.Reviews, review.ID), asked || standing == trust.Trusted
+		read, asked = append(read, review.ID), asked || standing == trust.Trusted
 	}
+	if err := l.takeRemarks(ctx, layer, reviews, asked); err != nil {
+		return err
+	}
+	l.Thread.Reviews = append(l.Thread.Reviews, read...)
+	return nil
+}
+
+// takeRemarks hands the open feedback to a fix, if changes were asked for or a remark holds the command.
+func (l *look) takeRemarks(ctx context.Context, layer *stack.Layer, reviews []forge.Review, asked bool) error {
 	remarks, err := l.openFeedback(ctx, reviews)
 	commands := func(p run.Point) bool {
 		return !slices.Contains(l.Run.Review(layer.Number).Taken, p.ID) && asksForFix(p.Text)

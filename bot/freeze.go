@@ -44,8 +44,12 @@ func (l *look) freeze(ctx context.Context, path string) (run.Spec, error) {
 	if size > run.MaxSpec {
 		return frozen, pastLimit("the spec and the maintainers' comments come to %d KiB", size>>10, run.MaxSpec>>10)
 	}
+	if quoted := len(markdown.Fence(frozen.Text)); frozen.Doubt != "" && quoted > report.MaxQuotation { // an approval covers only what was shown
+		return frozen, pastLimit("the spec is not known to be a maintainer's own, so it must be quoted for approval. A spec comment or a file "+
+			"of your own needs none. The quotation would take %d KiB", (quoted+1023)>>10, report.MaxQuotation>>10)
+	}
 	if markdown.TooDeep(frozen.Text) {
-		return frozen, pipeline.SpecError{Cause: fmt.Errorf("the spec nests %d quotations or %d lists, which is too deep to read", markdown.MaxNesting, markdown.MaxNesting/2)}
+		return frozen, pipeline.StartError{Cause: fmt.Errorf("the spec nests %d quotations or %d lists, which is too deep to read", markdown.MaxNesting, markdown.MaxNesting/2)}
 	}
 	if len(l.comments) > 0 {
 		frozen.LastComment = l.comments[len(l.comments)-1].ID
@@ -61,7 +65,7 @@ func (l *look) freeze(ctx context.Context, path string) (run.Spec, error) {
 }
 
 func pastLimit(format string, found, limit int) error {
-	return pipeline.SpecError{Cause: fmt.Errorf(format+", and the limit is %d", found, limit)}
+	return pipeline.StartError{Cause: fmt.Errorf(format+", and the limit is %d", found, limit)}
 }
 
 func (l *look) governing(ctx context.Context, path string) (run.Spec, error) {
@@ -97,10 +101,8 @@ func (l *look) specInThread(ctx context.Context) (run.Spec, *forge.Comment, erro
 	return run.Spec{Text: text, URL: l.issue.URL, TitleLines: 2}, nil, nil
 }
 
-// title is read as the middle of a paragraph, where no mark at its start makes it code.
-func (l *look) title() string {
-	return markdown.Flatten(strings.TrimPrefix(markdown.Visible("Title: "+l.issue.Title), "Title:"))
-}
+// title keeps what looks like markup, because a forge shows a title as plain text.
+func (l *look) title() string { return markdown.Flatten(l.issue.Title) }
 
 // proseOf returns what a reader sees of a comment, without its command.
 func proseOf(comment forge.Comment) string {

@@ -57,17 +57,24 @@ func (r *repository) look(ctx context.Context, lease store.Lease) error {
 	}
 	// A write that was refused has often raced with a person, so a second try looks first too.
 	if session.Hints <= session.HintsRead && lease.Failures == 0 {
-		return session.Advance(ctx)
+		return advance(ctx, session)
 	}
 	l := &look{Session: session, repo: r, acts: map[forge.Number][]forge.Act{}}
-	if err := l.read(ctx, lease.Number); err != nil {
+	if err := l.Read(ctx, func() error { return l.read(ctx, lease.Number) }); err != nil {
 		return err
 	}
 	if l.early { // the hint stays unread
-		return cmp.Or(session.Advance(ctx), error(lookAgain("the forge does not yet list who added the label")))
+		return cmp.Or(advance(ctx, session), error(lookAgain("the forge does not yet list who added the label")))
 	}
 	session.HintsRead = session.Hints
-	return session.Advance(ctx)
+	return advance(ctx, session)
+}
+
+func advance(ctx context.Context, session *pipeline.Session) error {
+	if err := session.Advance(ctx); err != nil {
+		return err
+	}
+	return session.Unfinished
 }
 
 // settings gives the defaults in place of a file with faults. A run that starts then parks, and says why.
@@ -105,12 +112,12 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 		return l.eachCommand(ctx, n, l.comments, l.redirect)
 	}
 	l.held = l.heldBy()
-	for _, part := range []func(context.Context) error{l.Observe, l.readEvents, l.readPulls, l.readOrders, l.readBlockers} {
+	defer l.followIssue() // also if a part cannot be read
+	for _, part := range []func(context.Context) error{l.Observe, l.readEvents, l.readOrders, l.readPulls, l.readBlockers} {
 		if err := part(ctx); err != nil {
 			return err
 		}
 	}
-	l.followIssue()
 	return nil
 }
 
@@ -226,7 +233,7 @@ func (l *look) newLabelling(ctx context.Context) (*forge.Labelling, error) {
 			last = labelling
 		}
 	}
-	if last.ID > l.Thread.Labelling && !last.At.Before(l.repo.progress.FirstSeen) {
+	if last.ID > l.Thread.Labelling && !last.At.Before(l.repo.firstSeen) {
 		return &last, nil
 	}
 	l.early, err = l.awaitsLabelling(ctx, last)

@@ -23,7 +23,7 @@ const (
 // One that was served before is left to the sweep, so that its trouble keeps no other from being served.
 func (r *repository) register(ctx context.Context) (err error) {
 	var known bool
-	if r.progress, known, err = r.Store.Progress(ctx, r.Key); known || err != nil {
+	if r.firstSeen, known, err = r.Store.FirstSeen(ctx, r.Key); known || err != nil {
 		return err
 	}
 	// Servers that start together would each create the labels, and Gitea would let them.
@@ -36,7 +36,7 @@ func (r *repository) register(ctx context.Context) (err error) {
 			return err
 		}
 		r.unlisted = true
-		r.progress, err = r.Store.Register(ctx, r.Key, time.Now().Add(-lookBack))
+		r.firstSeen, err = r.Store.Register(ctx, r.Key, time.Now().Add(-lookBack))
 		return err
 	})
 }
@@ -74,12 +74,12 @@ func (r *repository) listBacklog(ctx context.Context) error {
 	var backlog []forge.Number
 	for _, issue := range issues {
 		recent := false
-		if !issue.Updated.Before(r.progress.FirstSeen) {
+		if !issue.Updated.Before(r.firstSeen) {
 			labellings, err := r.Labellings(ctx, issue.Number)
 			if err != nil {
 				return err
 			}
-			recent = slices.ContainsFunc(labellings, func(l forge.Labelling) bool { return ready.Is(l.Label) && !l.At.Before(r.progress.FirstSeen) })
+			recent = slices.ContainsFunc(labellings, func(l forge.Labelling) bool { return ready.Is(l.Label) && !l.At.Before(r.firstSeen) })
 		}
 		if !recent && !issue.IsPull {
 			backlog = append(backlog, issue.Number)

@@ -17,15 +17,17 @@ import (
 // trigger is a trusted user's wish that the issue be built.
 type trigger struct {
 	// key names the reply, if there is to be one, and on says where it goes.
-	key  string
-	on   forge.Number
-	at   time.Time
-	path string
-	by   forge.Login
+	key        string
+	on         forge.Number
+	at         time.Time
+	path, flow string
+	by         forge.Login
+	// cancels is set if the live run is to make way for a new one.
+	cancels bool
 }
 
 func (req request) trigger(path string) trigger {
-	return trigger{key: req.key(), on: req.on, at: req.comment.Created, path: path, by: req.comment.Author.Login}
+	return trigger{key: req.key(), on: req.on, at: req.comment.Created, path: path, flow: req.flow, by: req.comment.Author.Login}
 }
 
 // labelled acts on the starting label. While another label holds the issue, the event waits.
@@ -48,16 +50,22 @@ func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 		return err
 	}
 	l.Thread.Labelling = labelling.ID
+	t := trigger{key: key, on: n, at: labelling.At, by: labelling.By.Login}
+	return l.Try(ctx, func() error { return l.startByLabel(ctx, t) }, func(cause string) { l.Reply(n, key, report.Failed.Text(l.Run, cause)) })
+}
+
+func (l *look) startByLabel(ctx context.Context, t trigger) (err error) {
 	switch r := l.Run; {
 	case l.drafting(): // nobody has seen the spec that this would build
-		l.Reply(n, key, report.StillDrafting.Text(r, ""))
+		l.Reply(t.on, t.key, report.StillDrafting.Text(r, ""))
 		return nil
 	case r.Stopped():
 		err = l.goOn(ctx)
 	case !r.Live():
-		_, err = l.start(ctx, trigger{key: key, on: n, at: labelling.At, by: labelling.By.Login})
+		_, err = l.start(ctx, t)
 	case r.Phase == run.Refused:
-		_, err = l.start(ctx, trigger{key: key, on: n, path: l.currentPath()})
+		t.path = l.currentPath()
+		_, err = l.start(ctx, t)
 	case r.Phase == run.Parked && l.held == "" && r.Hold == nil && !l.issue.HasLabel(string(l.settings.Labels.Parked)):
 		err = l.goOn(ctx) // a person has swapped the bot's label for this one
 	}
@@ -124,14 +132,14 @@ func (l *look) noticeSpec(ctx context.Context, comment forge.Comment) error {
 		return err
 	}
 	if r.Extension != nil {
-		l.Reply(l.issue.Number, fmt.Sprint("reply:", comment.ID), report.KeepsItsSpec.Text(r, ""))
+		l.Reply(l.issue.Number, replyTo(comment), report.KeepsItsSpec.Text(r, ""))
 		return nil
 	}
 	if r.Started() && len(r.Gaps()) == 0 {
 		r.NewSpec = comment.URL
 		return nil
 	}
-	_, err := l.start(ctx, trigger{key: fmt.Sprint("reply:", comment.ID), on: l.issue.Number})
+	_, err := l.start(ctx, trigger{key: replyTo(comment), on: l.issue.Number})
 	return err
 }
 
@@ -143,10 +151,13 @@ func (l *look) currentPath() string {
 	return l.Run.Spec.Path
 }
 
-// start freezes the spec, for the live run or else for a new one. If there is no spec to be had, it says why.
+// start freezes the spec, for the live run or else for a new one. If there is no spec or flow to be had, it says why, and changes nothing.
 func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 	frozen, err := l.freeze(ctx, t.path)
-	if bad, ok := errors.AsType[pipeline.SpecError](err); ok {
+	if err == nil && t.flow != "" {
+		err = l.CheckFlow(ctx, t.flow)
+	}
+	if bad, ok := errors.AsType[pipeline.StartError](err); ok {
 		l.Reply(t.on, t.key, report.Declined.Text(l.Run, bad.Error()))
 		return false, nil
 	} else if err != nil {
@@ -154,6 +165,19 @@ func (l *look) start(ctx context.Context, t trigger) (started bool, err error) {
 	}
 	epic, err := l.Parent(ctx, l.issue.Number)
 	if err != nil {
+		return false, err
+	}
+	if t.cancels && l.Run.Live() {
+		l.Run.Ending, l.Run.Fault = run.Cancelled, ""
+		if err := l.Advance(ctx); err != nil {
+			return false, err
+		}
+		if l.Run.Live() { // it has parked on an error
+			l.Reply(t.on, t.key, report.AlreadyRunning.Text(l.Run, ""))
+			return false, nil
+		}
+	}
+	if err := l.FindLostTickets(ctx); err != nil {
 		return false, err
 	}
 	dropped, err := l.dropped(ctx, frozen)

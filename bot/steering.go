@@ -66,8 +66,8 @@ func (l *look) resume(ctx context.Context, req request) error {
 		l.answer(req, report.NoRun, "")
 	case r.Stopped() && !l.issue.Open:
 		l.answer(req, report.Stopped, "")
-	case req.budget > r.Settings.Limits.CeilingUSD:
-		l.answer(req, report.Declined, fmt.Sprintf("the settings' `ceiling_usd` lets a run spend at most $%.2f", r.Settings.Limits.CeilingUSD))
+	case req.budget > l.settings.Limits.CeilingUSD:
+		l.answer(req, report.Declined, fmt.Sprintf("the settings' `ceiling_usd` lets a run spend at most $%.2f", l.settings.Limits.CeilingUSD))
 	case req.budget > 0 && req.budget <= r.CostUSD:
 		l.answer(req, report.Declined, fmt.Sprintf("`--budget` is the run's whole cap, and $%.2f is spent already", r.CostUSD))
 	case l.held != "":

@@ -37,23 +37,27 @@ func (l *look) eachCommand(ctx context.Context, on forge.Number, comments []forg
 		if comment.ID <= l.Thread.Comments[on] {
 			continue
 		}
+		if err := l.heed(ctx, on, comment, comments, do); err != nil {
+			return err
+		}
 		if l.Thread.Comments == nil {
 			l.Thread.Comments = map[forge.Number]forge.CommentID{}
 		}
-		l.Thread.Comments[on] = comment.ID
-		if l.isMachineMade(comment.Author, comment.Body) || comment.Created.Before(l.repo.progress.FirstSeen) {
-			continue
-		}
-		l.trigger = trust.Trigger{By: comment.Author.Login, At: comment.Created, Comment: comment.ID}
-		var err error
-		if cmd := commandIn(comment.Body); cmd != nil {
-			err = l.vet(ctx, request{command: cmd, on: on, comment: comment}, comments, do)
-		} else if on == l.issue.Number {
-			err = l.noticeSpec(ctx, comment)
-		}
-		if err != nil {
-			return err
-		}
+		l.Thread.Comments[on] = comment.ID // only now, since the state may be saved on the way to a command's answer
+	}
+	return nil
+}
+
+func (l *look) heed(ctx context.Context, on forge.Number, comment forge.Comment, thread []forge.Comment, do func(context.Context, request) error) error {
+	if l.isMachineMade(comment.Author, comment.Body) || comment.Created.Before(l.repo.firstSeen) {
+		return nil
+	}
+	l.trigger = trust.Trigger{By: comment.Author.Login, At: comment.Created, Comment: comment.ID}
+	if cmd := commandIn(comment.Body); cmd != nil {
+		return l.vet(ctx, request{command: cmd, on: on, comment: comment}, thread, do)
+	}
+	if on == l.issue.Number {
+		return l.noticeSpec(ctx, comment)
 	}
 	return nil
 }
@@ -160,7 +164,9 @@ func (l *look) answer(req request, reply report.Reply, detail string) {
 	l.Reply(req.on, req.key(), reply.Text(l.Run, detail))
 }
 
-func (req request) key() string { return fmt.Sprint(replyKey, req.comment.ID) }
+func (req request) key() string { return replyTo(req.comment) }
+
+func replyTo(comment forge.Comment) string { return fmt.Sprint(replyKey, comment.ID) }
 
 // redirect answers a command on a ticket or on a pull request that no run is tending.
 func (l *look) redirect(_ context.Context, req request) error {

@@ -117,7 +117,7 @@ func (l *look) holdForDoubt() {
 func (l *look) vouch(ctx context.Context, req request) error {
 	r := l.Run
 	now, _, err := l.specInThread(ctx)
-	_, unusable := errors.AsType[pipeline.SpecError](err)
+	_, unusable := errors.AsType[pipeline.StartError](err)
 	switch {
 	case err != nil && !unusable:
 		return err

@@ -40,7 +40,7 @@ func (s *Session) takeChecks(ctx context.Context, l *stack.Layer, statuses []for
 			if err != nil {
 				return err
 			}
-			point.Text = strings.TrimSpace(fmt.Sprintf("The check %q failed: %s\n%s\n\n%s", check.Name, check.Description, check.URL, output))
+			point.Text = s.Leaks.Redact(strings.TrimSpace(fmt.Sprintf("The check %q failed: %s\n%s\n\n%s", check.Name, check.Description, check.URL, output)))
 		}
 		review.Failing = append(review.Failing, point)
 	}

@@ -131,8 +131,9 @@ func (c *conductor) fixLayers() {
 		_, delivered := c.Delivered(f)
 		switch {
 		case f.Answered:
-		case delivered:
+		case answerDue(c.Run, f):
 			c.do(answerFixes)
+		case delivered:
 		case f.Work != nil:
 		case moot(c.Run, f):
 			c.do(dropFixes)
@@ -158,6 +159,12 @@ func (c *conductor) fixLayers() {
 			c.do(fixChecks)
 		}
 	}
+}
+
+func answerDue(r *run.Run, f *run.Fix) bool {
+	_, delivered := r.Delivered(f)
+	_, awaited := r.PullOf(f)
+	return delivered && !awaited && !f.Answered
 }
 
 // feedbackDue reports whether a layer's feedback can go to an agent. New feedback also revives a fix that has failed.

@@ -41,6 +41,9 @@ func (c *conductor) wavesBuilt() bool {
 
 // closable lists the tasks whose tickets can be closed, blockers first.
 func closable(r *run.Run) []*run.Task {
+	if len(r.Stack.Layers) == 0 && r.Ending == "" { // if no task changes anything, all of them may be redone
+		return nil
+	}
 	var tasks []*run.Task
 	blocks := func(id plan.ID) bool {
 		need := r.Task(id)

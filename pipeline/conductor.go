@@ -51,14 +51,22 @@ func conduct(r *run.Run) agenda {
 		c.keepCheckpoints()
 		c.withholdAgents()
 	}
-	if r.Live() && r.Fault != "" { // nothing starts, but what is paid for may finish
-		c.steps = slices.DeleteFunc(c.steps, func(step run.Step) bool { return !slices.Contains(r.Running, step) })
-		c.chores, c.parks = nil, []run.Park{{Cause: run.Faulted, Detail: r.Fault}}
+	switch {
+	case r.Live() && r.Fault != "":
+		c.standStill(run.Faulted, r.Fault)
+	case r.Live() && r.Unread != "" && r.Ending == "":
+		c.standStill(run.Unread, r.Unread)
 	}
 	if len(c.parks) > 0 {
 		c.phase = run.Parked
 	}
 	return c.agenda
+}
+
+// standStill starts nothing, but what is paid for may finish.
+func (c *conductor) standStill(cause run.Cause, detail string) {
+	c.steps = slices.DeleteFunc(c.steps, func(step run.Step) bool { return !slices.Contains(c.Running, step) })
+	c.chores, c.parks = nil, []run.Park{{Cause: cause, Detail: detail}}
 }
 
 // withholdAgents starts no more agents once the run has reached a cap, or has no model. Gates and chores go on.

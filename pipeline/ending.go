@@ -39,6 +39,9 @@ func (s *Session) endRun(ctx context.Context) error {
 // closeUnfinished leaves the branches.
 func (s *Session) closeUnfinished(ctx context.Context) error {
 	r := s.Run
+	if err := errors.Join(s.FindLostTickets(ctx), s.findLostPull(ctx)); err != nil {
+		return err
+	}
 	for _, l := range r.Stack.Layers {
 		if l.Pull.State != forge.PullOpen {
 			continue

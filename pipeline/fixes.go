@@ -78,34 +78,34 @@ func (s *Session) dropFixes(context.Context) error {
 	return nil
 }
 
-// answerFixes tells the reviewers what became of each point, and asks them to look again.
 func (s *Session) answerFixes(ctx context.Context) error {
-	r := s.Run
-	for _, f := range r.Fixes {
-		if _, delivered := r.Delivered(f); !delivered || f.Answered {
+	for _, f := range s.Run.Fixes {
+		if !answerDue(s.Run, f) {
 			continue
 		}
-		if f.Pull != 0 {
-			if _, err := s.post(ctx, run.Notice{On: f.Pull, Key: fmt.Sprintf("%s:%s", r.ID, f.Key()), Body: report.Answers(r, f)}); err != nil {
+		if pull, _ := s.Run.PullOf(f); pull != 0 {
+			if err := unlessGone(s.answerFix(ctx, f, pull)); err != nil {
 				return err
 			}
-		}
-		if err := s.answerThreads(ctx, f); err != nil {
-			return err
-		}
-		var asked []forge.Login
-		for _, point := range f.Points {
-			if point.Author == "" || slices.Contains(asked, point.Author) {
-				continue
-			}
-			if err := s.RequestReview(ctx, f.Pull, point.Author); err != nil {
-				return err
-			}
-			asked = append(asked, point.Author)
 		}
 		f.Answered = true
 	}
 	return nil
+}
+
+// answerFix tells the reviewers what became of each point, and asks them to look again.
+func (s *Session) answerFix(ctx context.Context, f *run.Fix, pull forge.Number) error {
+	_, err := s.post(ctx, run.Notice{On: pull, Key: fmt.Sprintf("%s:%s", s.Run.ID, f.Key()), Body: report.Answers(s.Run, f)})
+	if err == nil && pull == f.Pull {
+		err = s.answerThreads(ctx, f)
+	}
+	var asked []forge.Login
+	for _, point := range f.Points {
+		if err == nil && point.Author != "" && !slices.Contains(asked, point.Author) {
+			err, asked = s.RequestReview(ctx, pull, point.Author), append(asked, point.Author)
+		}
+	}
+	return err
 }
 
 // answerThreads repeats each answer to an inline comment in that comment's thread.

@@ -57,6 +57,7 @@ func (s *Session) showLabels(ctx context.Context) error {
 			return err
 		}
 	}
-	s.Thread.Labels[string(wanted)] = true
-	return s.AddLabel(ctx, r.Issue.Number, label(names, wanted))
+	err := s.AddLabel(ctx, r.Issue.Number, label(names, wanted))
+	s.Thread.Labels[string(wanted)] = unlessGone(err) == nil
+	return err
 }

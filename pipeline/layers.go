@@ -101,6 +101,19 @@ func (s *Session) openPull(ctx context.Context) error {
 	return err
 }
 
+// findLostPull learns of a pull request whose opening had no reply.
+func (s *Session) findLostPull(ctx context.Context) error {
+	l := unopened(&s.Run.Stack)
+	if l == nil {
+		return nil
+	}
+	number, err := s.filed(ctx, report.PullKey(s.Run, l))
+	if number != 0 {
+		l.Pull, err = s.Pull(ctx, number)
+	}
+	return err
+}
+
 func statusDigest(l *stack.Layer, gate *run.Gate) run.Digest {
 	return run.DigestOf(string(l.Remote), report.GateLine(gate))
 }

@@ -2,8 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -19,6 +17,9 @@ import (
 type Session struct {
 	*Repository
 	*store.State
+	// Unfinished is an error that the session has gone on past. The thread must be tried again.
+	Unfinished error
+
 	lease store.Lease
 	// own holds what the run had filed when the session first asked.
 	own map[report.Key]forge.Number
@@ -82,32 +83,6 @@ func (s *Session) adopt(next agenda) {
 		s.Log.Info("run", "issue", s.lease.Thread().String(), "run", r.ID, "phase", next.phase)
 	}
 	r.Phase, r.Parks, r.Running = next.phase, next.parks, next.steps
-}
-
-// attempt does a chore. An error that will not pass parks the run, as it was before the chore.
-func (s *Session) attempt(ctx context.Context, what chore, do action) error {
-	before, err := json.Marshal(s.Run)
-	if err != nil {
-		return err
-	}
-	if err = do(s, ctx); errors.Is(err, git.ErrStale) {
-		what, err = observeStack, s.observe(ctx)
-	}
-	if err == nil {
-		return nil
-	}
-	err = fmt.Errorf("%s: %w", what, err)
-	if s.Run.Fault != "" { // it has had its tries, and more would keep each command waiting
-		err = fault{s.Excuse(ctx, err)}
-	}
-	if again := s.passing(ctx, s.lease, err); again != nil {
-		return again
-	}
-	s.Log.Error("parking", "issue", s.lease.Thread().String(), "run", s.Run.ID, "error", err)
-	*s.Run = run.Run{}
-	restored := json.Unmarshal(before, s.Run)
-	s.Run.Fault = s.Leaks.Redact(err.Error())
-	return restored
 }
 
 // foldOne takes in the outcome of one finished step. Of a step that is no longer wanted, only the cost counts.

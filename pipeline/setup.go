@@ -19,6 +19,7 @@ import (
 	"wavestack/internal/textfile"
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/run"
+	"wavestack/stack"
 )
 
 // setUp reads the repository's settings, at the start and at each resume.
@@ -50,6 +51,11 @@ func (s *Session) setUp(ctx context.Context) error {
 	if !r.Started() && (tip != r.Start || settings.Commands != r.Settings.Commands) {
 		r.TrunkGate = nil
 	}
+	if settings.Commands != r.Settings.Commands { // the results for layers that have landed are only a record
+		maps.DeleteFunc(r.Gates, func(tree git.ID, _ *run.Gate) bool {
+			return !slices.ContainsFunc(r.Stack.Layers, func(l *stack.Layer) bool { return l.Landed != "" && l.Tree == tree })
+		})
+	}
 	if r.Stack.Trunk = trunk; len(r.Stack.Layers) == 0 {
 		r.Stack.TrunkTip, r.Stack.Floor = tip, tip
 		r.Stack.Slug = slug(r, slices.Collect(maps.Keys(now.Branches)))
@@ -68,10 +74,10 @@ func (s *Session) setUp(ctx context.Context) error {
 	return s.readRules(ctx, now.Branches[now.DefaultBranch])
 }
 
-// SpecError says why a text cannot be a spec.
-type SpecError struct{ Cause error }
+// StartError says why a run cannot start with the spec or the flow that was asked for.
+type StartError struct{ Cause error }
 
-func (e SpecError) Error() string { return e.Cause.Error() }
+func (e StartError) Error() string { return e.Cause.Error() }
 
 // SpecFile freezes a file of the default branch as a spec.
 func (r *Repository) SpecFile(ctx context.Context, name string) (run.Spec, error) {
@@ -86,15 +92,15 @@ func (r *Repository) SpecFile(ctx context.Context, name string) (run.Spec, error
 		content, err = now.Git.ReadFile(ctx, tip, name, run.MaxSpec)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return run.Spec{}, SpecError{fmt.Errorf("there is no file %s on the branch %s", name, now.DefaultBranch)}
+		return run.Spec{}, StartError{fmt.Errorf("there is no file %s on the branch %s", name, now.DefaultBranch)}
 	} else if _, tooLarge := errors.AsType[*git.TooLargeError](err); tooLarge {
-		return run.Spec{}, SpecError{err}
+		return run.Spec{}, StartError{err}
 	} else if err != nil {
 		return run.Spec{}, err
 	}
 	text, err := textfile.Decode(name, content)
 	if err != nil {
-		return run.Spec{}, SpecError{err}
+		return run.Spec{}, StartError{err}
 	}
 	info, err := r.Describe(ctx)
 	return run.Spec{Text: text, Path: name, URL: r.FileURL(info, tip, name)}, err

@@ -20,12 +20,11 @@ func (s *Session) show(ctx context.Context) error {
 	if err := s.flush(ctx); err != nil {
 		return err
 	}
-	for _, part := range []action{(*Session).showStatus, (*Session).showPulls, (*Session).showLabels} {
-		if err := unlessGone(part(s, ctx)); err != nil {
+	for _, part := range []action{(*Session).showStatus, (*Session).showPulls, (*Session).showLabels, (*Session).callForPerson} {
+		if err := s.display(ctx, func() error { return part(s, ctx) }); err != nil {
 			return err
 		}
 	}
-	s.callForPerson()
 	return s.flush(ctx)
 }
 
@@ -47,12 +46,20 @@ func (s *Session) flush(ctx context.Context) error {
 	if err := s.save(ctx); err != nil || len(s.Thread.Outbox) == 0 {
 		return err
 	}
+	var refused []run.Notice
 	for _, notice := range s.Thread.Outbox {
-		if _, err := s.post(ctx, notice); unlessGone(err) != nil {
+		err := s.display(ctx, func() error {
+			_, err := s.post(ctx, notice)
+			if unlessGone(err) != nil {
+				refused = append(refused, notice)
+			}
+			return err
+		})
+		if err != nil {
 			return err
 		}
 	}
-	s.Thread.Outbox = nil
+	s.Thread.Outbox = refused
 	return s.save(ctx)
 }
 
@@ -95,7 +102,7 @@ func (s *Session) showPulls(ctx context.Context) error {
 }
 
 // callForPerson posts a new comment, which notifies people as an edit does not, when the run starts to need one.
-func (s *Session) callForPerson() {
+func (s *Session) callForPerson(context.Context) error {
 	r, shown := s.Run, &s.Run.Shown
 	var parks []run.Digest
 	var news []run.Park
@@ -113,8 +120,9 @@ func (s *Session) callForPerson() {
 	if needsPerson && (shown.Phase != r.Phase || shown.Version != r.Spec.Version) {
 		shown.Phase, shown.Version = r.Phase, r.Spec.Version
 	} else if len(news) == 0 {
-		return
+		return nil
 	}
 	shown.Calls++
 	s.Reply(r.Issue.Number, fmt.Sprintf("%s:call:%d", r.ID, shown.Calls), report.Call(r, news))
+	return nil
 }

@@ -43,7 +43,9 @@ func (s *Session) showStatus(ctx context.Context) error {
 		}
 		r.Shown.Status = comment.ID
 	}
-	r.Shown.StatusDigest, r.Shown.StatusAt, r.Shown.Stretch = run.DigestOf(body), time.Now().UTC(), stretch
+	if unlessGone(err) == nil {
+		r.Shown.StatusDigest, r.Shown.StatusAt, r.Shown.Stretch = run.DigestOf(body), time.Now().UTC(), stretch
+	}
 	return err
 }
 

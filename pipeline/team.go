@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,19 +13,42 @@ import (
 	"wavestack/pipeline/run"
 )
 
+func buildingFlow(library *flow.Library, name string) (*flow.Flow, error) {
+	if strings.EqualFold(name, flow.Spec) {
+		return nil, fmt.Errorf("the flow %s builds nothing: /spec runs it", flow.Spec)
+	}
+	found, err := library.Flow(name)
+	if err == nil {
+		found.AppointVerifier()
+	}
+	return found, err
+}
+
+// CheckFlow gives a StartError if no run could use the flow with that name.
+func (r *Repository) CheckFlow(ctx context.Context, name string) error {
+	now, err := TakeSnapshot(ctx, r.Repo, r.mirror)
+	if err != nil {
+		return err
+	}
+	library, err := now.library(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := buildingFlow(library, name); err != nil {
+		return StartError{err}
+	}
+	return nil
+}
+
 // assembleTeam gives the run its flow, once, and the roles and models as they are now.
 func (s *Session) assembleTeam(library *flow.Library, settings config.Repository) (err error) {
 	r := s.Run
-	switch name := cmp.Or(r.FlowName, settings.Flow); {
+	switch {
 	case r.Flow != nil:
 	case r.DraftsSpec:
 		r.Flow, err = library.Flow(flow.Spec)
-	case strings.EqualFold(name, flow.Spec):
-		err = fmt.Errorf("the flow %s builds nothing: /spec runs it", flow.Spec)
 	default:
-		if r.Flow, err = library.Flow(name); err == nil {
-			r.Flow.AppointVerifier()
-		}
+		r.Flow, err = buildingFlow(library, cmp.Or(r.FlowName, settings.Flow))
 	}
 	if err != nil {
 		return fault{err}

@@ -33,6 +33,24 @@ func (s *Session) filed(ctx context.Context, key report.Key) (forge.Number, erro
 	return s.own[key], nil
 }
 
+// FindLostTickets learns of a ticket whose filing had no reply, before the plan that would find it again is dropped.
+func (s *Session) FindLostTickets(ctx context.Context) error {
+	if !s.Run.Live() {
+		return nil
+	}
+	for _, t := range s.Run.Planned() {
+		if t.Ticket != 0 {
+			continue
+		}
+		number, err := s.filed(ctx, report.TicketKey(s.Run, t))
+		if err != nil {
+			return err
+		}
+		t.Ticket, t.Unlinked = number, number != 0
+	}
+	return nil
+}
+
 // fileTicket files the next ticket, whose blockers all have theirs. One at a
 // time keeps a forge that spaces its writes from holding up finished steps.
 func (s *Session) fileTicket(ctx context.Context) error {

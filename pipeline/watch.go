@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"wavestack/forge"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
 )
@@ -38,7 +39,10 @@ func watched(r *run.Run) []store.Subject {
 		subjects = append(subjects, store.BranchSubject(r.Stack.Trunk), store.CommitSubject(r.Stack.TrunkTip))
 	}
 	for _, l := range r.Stack.Layers {
-		subjects = append(subjects, store.BranchSubject(l.Branch), store.IssueSubject(l.Pull.Number), store.CommitSubject(l.Remote))
+		subjects = append(subjects, store.BranchSubject(l.Branch), store.CommitSubject(l.Remote))
+		if !l.Retired() || l.Pull.State != forge.PullClosed { // one that was closed as empty answers commands by itself
+			subjects = append(subjects, store.IssueSubject(l.Pull.Number))
+		}
 	}
 	return subjects
 }

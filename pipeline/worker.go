@@ -42,7 +42,7 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 	w := &worker{Repository: r, lease: lease, run: of, step: step, log: r.openLog(ctx, lease)}
 	defer w.log.Close() // after the outcome is stored, so that the next step need not wait for it
 	w.outcome.Started, w.outcome.Casting = time.Now().UTC(), of.Cast(step)
-	if err := w.do(ctx); err != nil {
+	if err := r.Store.Shield(lease, func() error { return w.do(ctx) }); err != nil {
 		w.outcome.Excuse = excuseFor(err)
 		if _, agents := errors.AsType[*agent.Failure](err); !agents || errors.Is(err, checkout.ErrDeleted) {
 			if again := r.passing(ctx, lease, err); again != nil {

@@ -66,7 +66,7 @@ func readDatabase(ctx context.Context, database config.Database) error {
 		return err
 	}
 	defer s.Close()
-	_, _, err = s.Progress(ctx, "")
+	_, _, err = s.FirstSeen(ctx, "")
 	return err
 }
 

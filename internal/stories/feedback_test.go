@@ -15,7 +15,7 @@ func (s *story) review(who person, pull pull, verdict verdict, body string, rema
 func (s *story) fail(commit, name string) {
 	s.Helper()
 	s.send(maintainer, http.MethodPost, "/statuses/"+commit,
-		fmt.Sprintf(`{"state": "failure", "context": %q, "description": "line 1 is too short", "target_url": "https://ci.example/7"}`, name))
+		fmt.Sprintf(`{"state": "failure", "context": %q, "description": "line 1 is too short for %s", "target_url": "https://ci.example/7"}`, name, webhookSecret))
 }
 
 // settle returns once the bot has read all that has happened so far, and done what that calls for.
@@ -154,7 +154,7 @@ func TestRedChecksGoToAnAgentTwiceAndThenPark(t *testing.T) {
 	}
 	s.contains(s.asked("fix")[0].Brief, "ci / lint", "line 1 is too short", "https://ci.example/7")
 	s.fail(s.head(pull), "ci / lint")
-	s.contains(s.waitForCall(2), "after two fixes", "ci / lint")
+	s.contains(s.waitForCall(2), "after two fixes", "ci / lint", "too short for [redacted]")
 	equal(t, "fixes", len(s.asked("fix")), 2)
 
 	s.push(pull.Head.Ref, "a.txt", "mended by hand\n")

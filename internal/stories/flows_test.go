@@ -167,6 +167,18 @@ func TestAFlowThatIsUnsoundParksWithItsLine(t *testing.T) {
 	s.contains(s.finish(), "| spelling | 1 objected, 1 passed |")
 }
 
+func TestAMistypedFlowIsDeclinedAndThePlanStays(t *testing.T) {
+	s := start(t, gitea, nil)
+	s.on("plan", answers(oneTask))
+	s.open(spec)
+	s.say("/build")
+	s.waitForCall(1)
+	s.contains(s.ask(s.issue, "/build --flow tddd"), "Nothing was done", "there is no flow", "tdd or thorough")
+	s.ask(s.issue, "/build approve")
+	s.waitForAgent("task", 1)
+	s.expectCalls(map[string]int{"plan": 1})
+}
+
 func TestAPlannerPicksRolesAndMarksWhatIsHard(t *testing.T) {
 	s := start(t, gitea, map[string]string{".wavestack/roles/README.md": "Our roles.\n"})
 	s.on("plan", answers(strings.NewReplacer(`"id": "001",`, `"id": "001", "role": "scribe",`, `"id": "002",`, `"id": "002", "hard": true,`).Replace(oneWave)))

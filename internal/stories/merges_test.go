@@ -142,6 +142,7 @@ func TestALayerPushedStraightToTheTrunkHasLanded(t *testing.T) {
 	s.git("git push --quiet origin " + pulls[0].Head.Sha + ":main")
 	s.waitUntilClosed(pulls[0].Index)
 	s.waitForDiff(pulls[1], "main", "a.txt c.txt")
+	s.contains(s.ask(pulls[0].Index, "/build status"), "open pull requests of a live run")
 	s.land(pulls[1:]...)
 	equal(t, "the trunk", s.files("main"), allLetters)
 }

@@ -35,16 +35,17 @@ func priced(t *testing.T, limits string) *story {
 }
 
 func TestARunStopsAtItsCapInMidCallAndGoesOnWithMore(t *testing.T) {
-	s := priced(t, "{run_usd: 3, ceiling_usd: 10}")
+	s := priced(t, "{run_usd: 3, ceiling_usd: 5}")
 	s.spends("task 001", 100, runs("echo a >a.txt"))
 	s.trigger()
 	s.contains(s.waitForCall(1), "has spent $3.50 of its $3.00", "/build resume --budget N")
 	s.contains(s.status(), "the plan needs at least 4 more agent calls")
 
+	s.more = strings.Replace(s.more, "ceiling_usd: 5", "ceiling_usd: 10", 1)
 	s.restartBot()
+	s.contains(s.ask(s.issue, "/build resume --budget 11"), "at most $10.00")
 	s.ask(s.issue, "/build resume")
 	s.contains(s.waitForCall(2), "has spent $3.50 of its $3.00")
-	s.contains(s.ask(s.issue, "/build resume --budget 11"), "at most $10.00")
 	equal(t, "calls", len(s.asked("task")), 1)
 
 	s.on("task 001", runs("git apply /sandbox/input/previous.patch"))

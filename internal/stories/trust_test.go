@@ -155,6 +155,16 @@ func TestAnApprovalCoversOnlyTheTextThatWasQuoted(t *testing.T) {
 	s.lacks(s.briefs(), mischief)
 }
 
+func TestASpecThatIsTooLongToQuoteCannotBeApproved(t *testing.T) {
+	s := start(t, gitea, nil)
+	s.stopBot(syscall.SIGTERM)
+	s.openAs(stranger, "Write the letters", spec+strings.Repeat("\nAll work and no play.\n", 3000)+mischief)
+	s.label("ready-for-agent")
+	s.startBot()
+	s.contains(s.waitForComment(s.issue, "Nothing was done"), "must be quoted", "the limit is 60")
+	s.contains(s.ask(s.issue, "/build approve"), "no live run")
+}
+
 func TestWithNoWebhookAStrangersIssueWaitsOnlyWhereTheForgeKeepsNoHistory(t *testing.T) {
 	for name, on := range map[string]*site{"Gitea": gitea, "GitHub": github} {
 		t.Run(name, func(t *testing.T) {
@@ -182,7 +192,7 @@ func TestHiddenTextReachesNoAgent(t *testing.T) {
 	s := start(t, either, map[string]string{"spec.md": with("in-file") + "\n\n" + spec})
 	s.on("plan", answers(oneTask))
 	s.on("fix", runs("echo more >>a.txt"))
-	s.openAs(maintainer, with("in-title"), with("in-body")+"\n\n[unused]: concealed\n\n"+spec)
+	s.openAs(maintainer, "in-title <b>\U000e0068\u200b", with("in-body")+"\n\n[unused]: concealed\n\n"+spec)
 	s.say(with("in-note"))
 	s.say("/build <!-- --autonomous -->")
 	s.contains(s.waitForCall(1), "/build approve")
@@ -199,7 +209,7 @@ func TestHiddenTextReachesNoAgent(t *testing.T) {
 	s.sayOn(pull.Index, "/build fix "+with("in-fix"))
 	s.waitForAgent("fix", 2)
 
-	s.contains(s.briefs(), "in-title", "in-body", "in-note", "in-file", "in-spec", "in-replan", "in-review", "in-remark", "in-fix")
+	s.contains(s.briefs(), "in-title <b>", "in-body", "in-note", "in-file", "in-spec", "in-replan", "in-review", "in-remark", "in-fix")
 	s.lacks(s.briefs(), "concealed", "\U000e0068", "\u200b")
 }
 

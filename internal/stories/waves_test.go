@@ -148,14 +148,28 @@ func TestAnEmptyWaveGivesNoLayerAndItsTicketSaysWhy(t *testing.T) {
 
 func TestARunThatChangesNothingParks(t *testing.T) {
 	s := start(t, gitea, nil)
-	s.on("plan", answers(oneTask))
+	s.on("plan", answers(oneWave))
 	s.on("task 001", runs("true"))
+	s.on("task 002", runs("true"))
 	s.trigger()
 	s.contains(s.waitForCall(1), "No task changed anything")
 	s.on("task 001", runs("echo a >a.txt"))
 	s.say("/build resume")
 	s.waitForLabel("review")
 	s.land(s.pulls()...)
+	s.contains(s.botComments(2)[0], "Landed")
+	s.contains(s.botComments(3)[0], "changed nothing")
+}
+
+func TestNewCommandsAreRunOnTheLayersThatAreOpen(t *testing.T) {
+	s := start(t, gitea, nil)
+	s.on("plan", answers(oneTask))
+	pull := s.stack()[0]
+	s.push("main", ".wavestack.yaml", project[".wavestack.yaml"]+"lint: test ! -e a.txt\n")
+	s.unlabel("ready-for-agent")
+	s.waitForCall(2)
+	s.say("/build resume")
+	s.contains(s.waitForCall(3), fmt.Sprint("#", pull.Index), "test ! -e a.txt")
 }
 
 func TestWithNoTestCommandNothingIsPaidFor(t *testing.T) {

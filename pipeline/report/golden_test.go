@@ -112,7 +112,7 @@ func TestEveryReplyHasItsWording(t *testing.T) {
 	details := map[report.Reply]string{
 		report.Untrusted: "sam", report.Unproven: "sam", report.Held: "frozen",
 		report.BadCommand: "there is no option `--fast`", report.Declined: "there is no file a.md on the branch main", report.Skipped: "003 and 004",
-		report.ScopeCreep: `The problem says "redesign".`,
+		report.ScopeCreep: `The problem says "redesign".`, report.Failed: "reopen #40: Gitea answered 403: forbidden",
 	}
 	var samples []sample
 	for _, name := range constants(t, "reply.go", "Reply") {

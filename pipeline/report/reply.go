@@ -12,6 +12,7 @@ const (
 	EditedCommand  Reply = "edited-command"
 	BadCommand     Reply = "bad-command"
 	Declined       Reply = "declined"
+	Failed         Reply = "failed"
 	OnTicket       Reply = "on-ticket"
 	OnOtherPull    Reply = "on-other-pull"
 	IssueClosed    Reply = "issue-closed"

@@ -9,12 +9,8 @@ const (
 	TooManyCommands Reply = "too-many-commands"
 )
 
+// MaxQuotation is the most bytes of a spec, in its fence, that one comment can show.
+const MaxQuotation = 60 << 10
+
 // Quotation shows a spec that waits for a person's word, in a form that its author cannot change.
-func Quotation(spec string) string {
-	const longest = 60_000
-	fenced := markdown.Fence(spec)
-	for limit := longest; len(fenced) > longest; limit /= 2 { // the fence grows with the backticks in the text
-		fenced = markdown.Fence(markdown.Clip(limit-100, spec))
-	}
-	return render("quotation", fenced)
-}
+func Quotation(spec string) string { return render("quotation", markdown.Fence(spec)) }

@@ -114,7 +114,7 @@ type Fix struct {
 	Number int     `json:"number"`
 	Kind   FixKind `json:"kind"`
 	Layer  int     `json:"layer"`
-	// Pull is where the fix is answered.
+	// Pull is where the fix was asked for.
 	Pull   forge.Number `json:"pull,omitempty"`
 	Points []Point      `json:"points"`
 
@@ -163,6 +163,15 @@ func (r *Run) Ask(layer int, points []Point) bool {
 		}
 	}
 	return len(review.Asked) > before
+}
+
+// PullOf returns where a fix is answered, which is 0 if nowhere. If its pull request
+// was given up, that is the layer's next one, and awaited is set until it is open.
+func (r *Run) PullOf(f *Fix) (pull forge.Number, awaited bool) {
+	if l := r.Stack.Layer(f.Layer); slices.Contains(l.Former, f.Pull) || (f.Pull == 0 && f.Kind == ForFeedback) {
+		return l.Pull.Number, l.Pull.Number == 0 && !l.Retired()
+	}
+	return f.Pull, false
 }
 
 // Delivered reports whether the fix has done all that it will, and returns the commit that was pushed for it, if any.

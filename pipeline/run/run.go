@@ -117,6 +117,8 @@ type Run struct {
 	NewSpec string `json:"new_spec,omitempty"`
 	// Fault is an error that trying again did not mend.
 	Fault string `json:"fault,omitempty"`
+	// Unread is why the last look at the forge could not read all of it.
+	Unread string `json:"unread,omitempty"`
 	// FellBack lists the steps whose preferred model was unavailable. Halt says why no agent may start until a resume.
 	FellBack []Step `json:"fell_back,omitempty"`
 	Halt     *Park  `json:"halt,omitempty"`

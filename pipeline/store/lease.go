@@ -61,18 +61,24 @@ const (
 	reopen    = `UPDATE leases SET held = FALSE, closed_until = 0 WHERE wanted > done AND closed_until > 0`
 )
 
-// hold runs a handler, and keeps its lease alive meanwhile.
-func (s *Store) hold(ctx context.Context, l Lease, handle func(context.Context, Lease) error) (err error) {
+// Shield turns a panic into an error, so that one run's bug does not end the others.
+func (s *Store) Shield(l Lease, do func() error) (err error) {
 	defer func() {
-		if cause := recover(); cause != nil { // one run's bug must not end the others
+		if cause := recover(); cause != nil {
 			s.log.Error("panic", "issue", l.Thread().String(), "cause", cause, "stack", string(debug.Stack()))
 			err = fmt.Errorf("a bug in wavestack: %v", cause)
 		}
 	}()
+	return do()
+}
+
+// hold runs a handler, and keeps its lease alive meanwhile.
+func (s *Store) hold(ctx context.Context, l Lease, handle func(context.Context, Lease) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go s.keepAlive(ctx, l, stop)
-	if err = handle(ctx, l); err != nil && ctx.Err() != nil {
+	err := s.Shield(l, func() error { return handle(ctx, l) })
+	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return err

@@ -13,30 +13,24 @@ import (
 // overlap is how late a forge may list a change. Each stretch of time is listed again for so long.
 const overlap = 2 * time.Minute
 
-// Progress says how far back the bot looks in a repository.
-type Progress struct {
-	FirstSeen time.Time
-}
-
-// Progress returns a repository's progress, unless it has never been registered.
-func (s *Store) Progress(ctx context.Context, repo run.RepoKey) (progress Progress, known bool, err error) {
-	var first int64
-	err = s.db.QueryRowContext(ctx, `SELECT first_seen FROM repositories WHERE repository = $1`, repo).Scan(&first)
+// FirstSeen returns how far back the bot looks in a repository, unless it has never been registered.
+func (s *Store) FirstSeen(ctx context.Context, repo run.RepoKey) (first time.Time, known bool, err error) {
+	err = s.db.QueryRowContext(ctx, `SELECT first_seen FROM repositories WHERE repository = $1`, repo).Scan(asTime(&first))
 	if errors.Is(err, sql.ErrNoRows) {
-		return Progress{}, false, nil
+		return first, false, nil
 	}
-	return Progress{time.UnixMilli(first)}, err == nil, err
+	return first, err == nil, err
 }
 
-// Register returns a repository's progress. One that is new starts at the time given.
-func (s *Store) Register(ctx context.Context, repo run.RepoKey, start time.Time) (Progress, error) {
+// Register returns when a repository was first seen, which for a new one is the time given.
+func (s *Store) Register(ctx context.Context, repo run.RepoKey, start time.Time) (time.Time, error) {
 	_, err := s.db.ExecContext(ctx, `INSERT INTO repositories (repository, first_seen, swept_to) VALUES ($1, $2, $2) ON CONFLICT DO NOTHING`,
 		repo, start.UnixMilli())
 	if err != nil {
-		return Progress{}, err
+		return time.Time{}, err
 	}
-	progress, _, err := s.Progress(ctx, repo)
-	return progress, err
+	first, _, err := s.FirstSeen(ctx, repo)
+	return first, err
 }
 
 // BeginSweep returns the time from which to list issues. No sweep is due if any server began one within the pause.

@@ -51,11 +51,11 @@ func TestASweepOverlapsTheLastAndReadsEachChangeAtMostTwice(t *testing.T) {
 func TestARepositoryKeepsItsFirstTimeAndIsSweptOnceInAPause(t *testing.T) {
 	onBoth(t, func(t *testing.T, db config.Database) {
 		s, ctx, first := openAt(t, db), t.Context(), time.UnixMilli(1000)
-		if _, known, err := s.Progress(ctx, repo); known || err != nil {
+		if _, known, err := s.FirstSeen(ctx, repo); known || err != nil {
 			t.Errorf("a new repository gave %v, %v", known, err)
 		}
 		for i, start := range []time.Time{first, time.Now()} {
-			if got, err := s.Register(ctx, repo, start); err != nil || !got.FirstSeen.Equal(first) {
+			if got, err := s.Register(ctx, repo, start); err != nil || !got.Equal(first) {
 				t.Errorf("got %+v, %v", got, err)
 			}
 			if _, due, err := s.BeginSweep(ctx, repo, time.Hour); err != nil || due != (i == 0) {

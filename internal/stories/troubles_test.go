@@ -1,0 +1,158 @@
+package stories
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+)
+
+// refuse answers the requests that fit with a status, and passes on the rest.
+func (w *wire) refuse(status int, fits func(wired) bool) {
+	w.intercept(func(reply http.ResponseWriter, r wired) {
+		if fits(r) {
+			reply.WriteHeader(status)
+		} else {
+			r.pass(reply)
+		}
+	})
+}
+
+func (r wired) is(method, pathEnd string) bool {
+	return r.Method == method && strings.HasSuffix(r.URL.Path, pathEnd)
+}
+
+func startWired(t *testing.T) (*story, *wire) {
+	t.Helper()
+	s, wire := beginWired(t)
+	s.addWebhook()
+	s.startBot()
+	return s, wire
+}
+
+func TestCancelAndReplanCloseWhatWasFiledWithNoReply(t *testing.T) {
+	for name, c := range map[string]struct {
+		path, command string
+		orphan        int64
+	}{
+		"a ticket, at a cancel":       {"/issues", "/build cancel", 2},
+		"a ticket, at a replan":       {"/issues", "/build replan", 2},
+		"a pull request, at a cancel": {"/pulls", "/build cancel", 4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, wire := startWired(t)
+			filed, commanded := make(chan struct{}), make(chan struct{})
+			var lost atomic.Bool
+			wire.intercept(func(w http.ResponseWriter, r wired) {
+				if !r.is(http.MethodPost, c.path) || lost.Swap(true) {
+					r.pass(w)
+					return
+				}
+				r.pass(httptest.NewRecorder())
+				close(filed)
+				select {
+				case <-commanded:
+				case <-t.Context().Done():
+				}
+				w.WriteHeader(http.StatusBadGateway)
+			})
+			s.trigger()
+			s.waitUntil("it is filed", func() bool { return lost.Load() })
+			<-filed
+			s.say(c.command)
+			close(commanded)
+			s.waitUntilClosed(c.orphan)
+		})
+	}
+}
+
+func TestARunIsParkedJustAsLongAsABlockerCannotBeRead(t *testing.T) {
+	s, wire := startWired(t)
+	wire.refuse(http.StatusForbidden, func(r wired) bool { return strings.Contains(r.URL.Path, "/repos/other/lib/") })
+	s.open(spec + "\nBlocked by other/lib#12\n")
+	s.say("/build --autonomous")
+	s.contains(s.waitForCall(1), "cannot read", "the blocker other/lib#12", "403", "goes on by itself")
+	s.contains(s.ask(s.issue, "/build status"), "parked")
+	equal(t, "calls", s.stages(), "")
+
+	wire.intercept(passAll)
+	s.waitForLabel("review")
+}
+
+func TestACommandThatKeepsFailingIsAnsweredAndHoldsUpNoOther(t *testing.T) {
+	s, wire := startWired(t)
+	s.on("plan", answers(oneTask))
+	s.land(s.stack()...)
+	wire.refuse(http.StatusForbidden, func(r wired) bool { return r.is(http.MethodPatch, "/issues/1") })
+	extension := s.say(`/build --extend "fix a typo in a.txt"`)
+	s.contains(s.ask(s.issue, "/build status"), "**done.**")
+	s.contains(s.waitForComment(s.issue, fmt.Sprintf("reply:%d ", extension)), "Nothing was done", "403")
+	s.expectCalls(map[string]int{"plan": 1})
+}
+
+func TestARunWhoseReviewsCannotBeReadParksAndCanBeCancelled(t *testing.T) {
+	s, wire := startWired(t)
+	s.on("plan", answers(oneTask))
+	pull := s.stack()[0]
+	wire.refuse(http.StatusInternalServerError, func(r wired) bool { return r.is(http.MethodGet, "/reviews") })
+	s.ask(s.issue, "/build status")
+	s.contains(s.waitForCall(2), "cannot read", "500")
+	s.ask(s.issue, "/build cancel")
+	s.waitUntilClosed(pull.Index)
+}
+
+func TestARefusedCommentHoldsUpNothingAndIsPostedOnceItCanBe(t *testing.T) {
+	s, wire := startWired(t)
+	wire.refuse(http.StatusUnprocessableEntity, func(r wired) bool { return strings.Contains(string(r.body), "Shows this table") })
+	s.open(spec)
+	help := fmt.Sprintf("wavestack:reply:%d ", s.say("/build help"))
+	s.contains(s.ask(s.issue, "/build status"), "no live run")
+	equal(t, "answers to the first command", len(s.commentsWith(s.issue, help)), 0)
+
+	wire.intercept(passAll)
+	s.waitForComment(s.issue, help)
+}
+
+func TestARunWaitsOutAnOutageOfGitAlone(t *testing.T) {
+	s, wire := beginWired(t)
+	release := s.inMidWave()
+	wire.refuse(http.StatusServiceUnavailable, func(r wired) bool { return strings.Contains(r.URL.Path, ".git/") })
+	release()
+	s.waitUntil("the bot has had more tries than an error gets", func() bool { return strings.Count(s.log(), "will try again") > 3 })
+	wire.intercept(passAll)
+	s.shipsUnharmed()
+}
+
+func TestASpecIsDraftedAlthoughTheRunThatItReplacesMeetsAnOutageAtItsEnd(t *testing.T) {
+	s, wire := startWired(t)
+	s.on("draft", answers(`{"document": "A first draft."}`))
+	s.open("## Acceptance criteria\n\n- The limit is TBD\n")
+	s.say("/build")
+	s.waitForCall(1)
+	var struck atomic.Bool
+	wire.refuse(http.StatusServiceUnavailable, func(r wired) bool { return strings.Contains(string(r.body), "cancelled") && !struck.Swap(true) })
+	s.say("/spec")
+	s.waitForAgent("draft", 1)
+	equal(t, "the outage came", struck.Load(), true)
+}
+
+func TestAFixIsAnsweredOnThePullRequestThatReplacesADeletedOne(t *testing.T) {
+	s, _ := startWired(t)
+	s.on("plan", answers(oneTask))
+	s.on("fix", runs("echo A >a.txt"))
+	deleted := s.stack()[0]
+	release := s.hold("fix")
+	s.ask(deleted.Index, "/build fix shout")
+	s.waitForAgent("fix", 1)
+	s.send(maintainer, http.MethodDelete, fmt.Sprint("/issues/", deleted.Index), "")
+	s.say("/build status")
+	s.waitForCall(2)
+	release()
+	s.say("/build resume")
+	pull := s.waitForPulls(1)[0]
+	s.waitForComment(pull.Index, ":fix-1")
+	s.land(pull)
+	equal(t, "the trunk", s.files("main"), "a.txt:A notes.txt:one")
+}
