@@ -192,7 +192,7 @@ func TestHiddenTextReachesNoAgent(t *testing.T) {
 	s := start(t, either, map[string]string{"spec.md": with("in-file") + "\n\n" + spec})
 	s.on("plan", answers(oneTask))
 	s.on("fix", runs("echo more >>a.txt"))
-	s.openAs(maintainer, "in-title <b>\U000e0068\u200b", with("in-body")+"\n\n[unused]: concealed\n\n"+spec)
+	s.openAs(maintainer, "in-title <!-- shown -->\U000e0068\u200b", with("in-body")+"\n\n[unused]: concealed\n\n"+spec)
 	s.say(with("in-note"))
 	s.say("/build <!-- --autonomous -->")
 	s.contains(s.waitForCall(1), "/build approve")
@@ -209,7 +209,7 @@ func TestHiddenTextReachesNoAgent(t *testing.T) {
 	s.sayOn(pull.Index, "/build fix "+with("in-fix"))
 	s.waitForAgent("fix", 2)
 
-	s.contains(s.briefs(), "in-title <b>", "in-body", "in-note", "in-file", "in-spec", "in-replan", "in-review", "in-remark", "in-fix")
+	s.contains(s.briefs(), "in-title <!-- shown -->", "in-body", "in-note", "in-file", "in-spec", "in-replan", "in-review", "in-remark", "in-fix")
 	s.lacks(s.briefs(), "concealed", "\U000e0068", "\u200b")
 }
 
