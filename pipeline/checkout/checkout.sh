@@ -27,8 +27,8 @@ move) # OBJECTS BUNDLE. It fails where line endings could come out otherwise tha
 	if grep -qa '\.gitattributes' "$TMPDIR/moved" || grep -qaE '^i/(crlf|mixed).* attr/(text|eol)' "$TMPDIR/endings"; then exit 1; fi
 	rm "$TMPDIR/moved" "$TMPDIR/endings"
 	;;
-forget) # what the set-up command changed
-	git ls-files -z --others --exclude-standard --directory --no-empty-directory | tr '\n\0' '?\n' |
+forget) # what the set-up command changed, file by file, since an agent may add to a folder that it made
+	git ls-files -z --others --exclude-standard | tr '\n\0' '?\n' |
 		sed 's/[][*\\ ]/\\&/g; s|^|/|' >>.git/info/exclude
 	git reset --quiet --hard "$2"
 	;;

@@ -118,8 +118,8 @@ func TestWhatSetUpLeftIsNotCaptured(t *testing.T) {
 	if err != nil || check.Failure != "exit status 3" {
 		t.Fatalf("set-up gave %+v, %v", check, err)
 	}
-	do(t, clone, "test -e deps/x; echo x >src/new; echo x >made")
-	expectChanges(t, p, clone, p.Published, "made", "src/new")
+	do(t, clone, "test -e deps/x; echo x >src/new; echo x >made; echo x >deps/new")
+	expectChanges(t, p, clone, p.Published, "deps/new", "made", "src/new")
 }
 
 func TestFilesCommittedWithTheWrongLineEndsAreNoChange(t *testing.T) {
