@@ -118,6 +118,7 @@ func TestEveryFormatIsCountedStreamedOrWhole(t *testing.T) {
 		{"/v1/responses", responses, 8},
 		{"/chat/completions", events(`{"usage": null}`, chat, "[DONE]"), 8},
 		{"/v1/chat/completions", chat, 8},
+		{"/v1/chat/completions", strings.Replace(chat, `, "cache_write_tokens": 8}`, `}, "cache_creation_input_tokens": 8`, 1), 8},
 		{"/v1beta/models/m:streamGenerateContent?alt=sse", events(gemini+"1}}", gemini+"5}}"), 0},
 		{"/v1beta/models/m:streamGenerateContent", "[" + gemini + "1}},\n" + gemini + "5}}]", 0},
 		{"/v1beta/models/m:generateContent", gemini + "5}}", 0},
@@ -140,6 +141,8 @@ func TestAModelIsPricedByItsName(t *testing.T) {
 	}{
 		{"claude-haiku-4-5-20251001", `"input_tokens": 100000`, 0.1},
 		{"anthropic/claude-sonnet-5-5", `"input_tokens": 100000`, 0.2},
+		{"anthropic/claude-sonnet-5.5", `"input_tokens": 100000`, 0.2},
+		{"claude-fable-9.1", `"input_tokens": 10000`, 0.1},
 		{"claude-sonnet-9-1", `"input_tokens": 100000`, 0.3},
 		{"claude-haiku-4-5", `"cache_creation_input_tokens": 100000, "cache_creation": {"ephemeral_1h_input_tokens": 60000}`, 0.17},
 		{"gpt-6.1-sol", `"input_tokens": 272000`, 0.544},

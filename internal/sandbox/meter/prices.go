@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"path"
 	"regexp"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 )
@@ -36,7 +37,7 @@ var tariffs = func() (table map[string]*tariff) {
 
 var (
 	dateSuffix    = regexp.MustCompile(`-\d{4}-?\d\d-?\d\d$`)
-	versionSuffix = regexp.MustCompile(`(-\d+)+$`)
+	claudeVersion = regexp.MustCompile(`^(claude-[a-z]+)(-\d+)+$`)
 )
 
 // tariff returns nil for an unknown model. A gateway's prefix and a snapshot's date make no difference.
@@ -47,7 +48,8 @@ func (m *Meter) tariff(model string) *tariff {
 			return &tariff{Price: price}
 		}
 	}
-	return cmp.Or(tariffs[plain], tariffs[versionSuffix.ReplaceAllString(plain, "")])
+	dashed := strings.ReplaceAll(plain, ".", "-") // gateways write Claude's versions with a dot
+	return cmp.Or(tariffs[plain], tariffs[dashed], tariffs[claudeVersion.ReplaceAllString(dashed, "$1")])
 }
 
 // cost is told how many of the cache's writes last an hour, for which Anthropic takes twice the price of input.

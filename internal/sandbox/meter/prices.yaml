@@ -22,6 +22,7 @@ claude-opus-5-6: {input: 4, output: 20, cache_read: 0.2, cache_write: 5}
 claude-sonnet-5-6: {input: 2, output: 10, cache_read: 0.1, cache_write: 2.5}
 
 # An update of Claude Code moves its aliases to new versions. Those get their family's highest price above.
+claude-fable: {input: 10, output: 50, cache_read: 1, cache_write: 12.5}
 claude-opus: {input: 5, output: 25, cache_read: 0.5, cache_write: 6.25}
 claude-sonnet: {input: 3, output: 15, cache_read: 0.3, cache_write: 3.75}
 claude-haiku: {input: 1, output: 5, cache_read: 0.1, cache_write: 1.25}

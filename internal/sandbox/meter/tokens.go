@@ -56,6 +56,9 @@ type cacheDetails struct {
 func (u usage) tokens() Tokens {
 	read := max(u.InputDetails.Read, u.PromptDetails.Read, u.CachedContentTokenCount)
 	written := max(u.InputDetails.Write, u.PromptDetails.Write)
+	if u.Prompt > 0 { // LiteLLM counts them in the prompt, under Anthropic's name
+		written = max(written, u.CacheWrite)
+	}
 	return Tokens{
 		Input:      max(max(u.Input, u.Prompt, u.PromptTokenCount+u.ToolUsePromptTokenCount)-read-written, 0),
 		Output:     max(u.Output, u.Completion, u.CandidatesTokenCount+u.ThoughtsTokenCount),
