@@ -20,7 +20,7 @@ var registries = []string{
 	"pypi.org", "files.pythonhosted.org",
 	"crates.io", "index.crates.io", "static.crates.io",
 	"rubygems.org", "index.rubygems.org",
-	"repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org",
+	"repo.maven.apache.org", "repo1.maven.org", "plugins.gradle.org", "plugins-artifacts.gradle.org",
 	"api.nuget.org", "repo.packagist.org", "repo.hex.pm",
 }
 

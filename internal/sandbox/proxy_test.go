@@ -120,6 +120,13 @@ func TestTheProxyLetsThroughOnlyTheAllowedHosts(t *testing.T) {
 	})
 }
 
+func TestYarnAndJavaAreToldOfTheProxy(t *testing.T) {
+	inBothModes(t, func(t *testing.T, options sandbox.Options) {
+		const script = `test "$YARN_HTTPS_PROXY" = "$https_proxy"; echo " $JAVA_TOOL_OPTIONS " | grep -c " -Dhttps.proxyPort=${https_proxy##*:} "`
+		expect(t, newBox(t, options), sandbox.Command{Network: true}, script, "1")
+	})
+}
+
 const modelKey = "the-real-key"
 
 // newModel starts an API that answers only to modelKey, and returns a command that may use it with this key.
