@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"wavestack/internal/markdown"
 	"wavestack/pipeline/gate/leak"
 )
 
@@ -134,10 +133,9 @@ func afterCut(text string) string {
 	return text
 }
 
-// clean drops colours first, since one could split a secret.
 func (l *Log) clean(text string) string {
 	if text == "" {
 		return ""
 	}
-	return l.leaks.Redact(markdown.WithoutTerminalCodes(strings.ToValidUTF8(text, "")))
+	return l.leaks.Redact(strings.ToValidUTF8(text, ""))
 }

@@ -19,6 +19,7 @@ import (
 	"strings"
 
 	"wavestack/internal/git"
+	"wavestack/internal/markdown"
 )
 
 // Rule names what was found: one of those below, or a rule of gitleaks such as "github-pat".
@@ -79,7 +80,9 @@ func inOrder(matches []match) []match {
 }
 
 // Redact replaces each secret in a text with [redacted]. Redact before cutting a text short, since half a secret is not recognised.
+// Colours are dropped first, since one could split a secret.
 func (s *Scanner) Redact(text string) string {
+	text = markdown.WithoutTerminalCodes(text)
 	var out strings.Builder
 	done := 0
 	for _, m := range inOrder(append(s.findOwn(text), findByRules("", text)...)) {

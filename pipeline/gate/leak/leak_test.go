@@ -103,3 +103,10 @@ func TestALogHoldsNoSecret(t *testing.T) {
 		t.Errorf("the log is %s", &out)
 	}
 }
+
+func TestASecretThatColoursSplitIsRedacted(t *testing.T) {
+	token := githubToken(1)
+	if got := leak.New().Redact("found \x1b[31m" + token[:4] + "\x1b[m\x1b[K" + token[4:]); got != "found [redacted]" {
+		t.Errorf("got %q", got)
+	}
+}
