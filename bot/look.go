@@ -60,7 +60,10 @@ func (r *repository) look(ctx context.Context, lease store.Lease) error {
 		return advance(ctx, session)
 	}
 	l := &look{Session: session, repo: r, acts: map[forge.Number][]forge.Act{}}
-	if err := l.Read(ctx, func() error { return l.read(ctx, lease.Number) }); err != nil {
+	if l.Run != nil {
+		l.Run.Unreached = ""
+	}
+	if err := l.Read(ctx, func(ctx context.Context) error { return l.read(ctx, lease.Number) }); err != nil {
 		return err
 	}
 	if l.early { // the hint stays unread
@@ -100,25 +103,37 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 		}
 		l.issue.Number = n
 		l.abandon()
-		return l.eachOrder(ctx, l.obeyWithNoIssue)
+		return l.onlyCancel(ctx, "the issue has been deleted")
 	} else if err != nil {
 		return err
 	}
 	buildable := !l.issue.IsPull && !l.marked().IsTicket()
-	if err := l.readTogether(ctx, buildable); err != nil {
+	if err := l.Read(ctx, func(ctx context.Context) error { return l.readTogether(ctx, buildable) }); err != nil {
 		return err
+	} else if l.Unfinished != nil {
+		return l.heedStops(ctx)
 	}
 	if l.removeDoubledComments(ctx); !buildable {
 		return l.eachCommand(ctx, n, l.comments, l.redirect)
 	}
 	l.held = l.heldBy()
-	defer l.followIssue() // also if a part cannot be read
-	for _, part := range []func(context.Context) error{l.Observe, l.readEvents, l.readOrders, l.readPulls, l.readBlockers} {
-		if err := part(ctx); err != nil {
+	for _, part := range []func(context.Context) error{l.Observe, l.readEvents, l.readPulls, l.readOrders, l.readBlockers} {
+		if err := l.Read(ctx, part); err != nil {
 			return err
 		}
 	}
+	l.followIssue()
 	return nil
+}
+
+// heedStops lets people stop a run whose comments or settings cannot be read: by a label, by closing the issue, or by an order.
+func (l *look) heedStops(ctx context.Context) error {
+	if l.Run.Live() {
+		l.settings = l.Run.Settings
+		l.held = l.heldBy()
+		l.followIssue()
+	}
+	return l.onlyCancel(ctx, "the bot cannot read all of the issue")
 }
 
 // readTogether makes side by side the reads that follow the issue's own. Where a run is
@@ -195,8 +210,8 @@ func (l *look) abandon() {
 
 // readEvents acts on the new comments and the starting label, in the order in which they came.
 func (l *look) readEvents(ctx context.Context) error {
-	labelling, err := l.newLabelling(ctx)
-	if err != nil {
+	var labelling *forge.Labelling
+	if err := l.Read(ctx, func(ctx context.Context) (err error) { labelling, err = l.newLabelling(ctx); return err }); err != nil {
 		return err
 	}
 	n, split := l.issue.Number, len(l.comments)
@@ -212,7 +227,11 @@ func (l *look) readEvents(ctx context.Context) error {
 	if err := l.awaitWebhook(ctx); err != nil {
 		return err
 	}
-	if err := l.labelled(ctx, *labelling); err != nil {
+	err := l.Try(ctx, func() error { return l.labelled(ctx, *labelling) }, func(cause string) {
+		l.Thread.Labelling = labelling.ID
+		l.Reply(n, labelKey(*labelling), report.Failed.Text(l.Run, cause))
+	})
+	if err != nil {
 		return err
 	}
 	return l.eachCommand(ctx, n, l.comments[split:], l.obey)

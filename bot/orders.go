@@ -27,13 +27,15 @@ func (l *look) eachOrder(ctx context.Context, do func(context.Context, request) 
 	return nil
 }
 
-// obeyWithNoIssue can still cancel, which is the only way left to close the run's tickets and pull requests.
-func (l *look) obeyWithNoIssue(ctx context.Context, req request) error {
-	if req.verb == cancel {
-		return l.cancel(ctx, req)
-	}
-	l.answer(req, report.Declined, "the issue has been deleted")
-	return nil
+// onlyCancel declines all other orders. A cancel may be the only way left to close the run's tickets and pull requests.
+func (l *look) onlyCancel(ctx context.Context, why string) error {
+	return l.eachOrder(ctx, func(ctx context.Context, req request) error {
+		if req.verb == cancel {
+			return l.cancel(ctx, req)
+		}
+		l.answer(req, report.Declined, why)
+		return nil
+	})
 }
 
 // answerOrder tells the operator. The issue hears only of an order that changed its run.

@@ -30,6 +30,8 @@ func (req request) trigger(path string) trigger {
 	return trigger{key: req.key(), on: req.on, at: req.comment.Created, path: path, flow: req.flow, by: req.comment.Author.Login}
 }
 
+func labelKey(labelling forge.Labelling) string { return fmt.Sprint("label:", labelling.ID) }
+
 // labelled acts on the starting label. While another label holds the issue, the event waits.
 func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 	n := l.issue.Number
@@ -37,7 +39,7 @@ func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 	if err != nil {
 		return err
 	}
-	key := fmt.Sprint("label:", labelling.ID)
+	key := labelKey(labelling)
 	if trusted && l.issue.Open && l.held != "" && !l.Run.Live() {
 		l.tellOnce(n, "held-"+key, report.Held, string(l.held))
 		return nil
@@ -50,22 +52,16 @@ func (l *look) labelled(ctx context.Context, labelling forge.Labelling) error {
 		return err
 	}
 	l.Thread.Labelling = labelling.ID
-	t := trigger{key: key, on: n, at: labelling.At, by: labelling.By.Login}
-	return l.Try(ctx, func() error { return l.startByLabel(ctx, t) }, func(cause string) { l.Reply(n, key, report.Failed.Text(l.Run, cause)) })
-}
-
-func (l *look) startByLabel(ctx context.Context, t trigger) (err error) {
 	switch r := l.Run; {
 	case l.drafting(): // nobody has seen the spec that this would build
-		l.Reply(t.on, t.key, report.StillDrafting.Text(r, ""))
+		l.Reply(n, key, report.StillDrafting.Text(r, ""))
 		return nil
 	case r.Stopped():
 		err = l.goOn(ctx)
 	case !r.Live():
-		_, err = l.start(ctx, t)
+		_, err = l.start(ctx, trigger{key: key, on: n, at: labelling.At, by: labelling.By.Login})
 	case r.Phase == run.Refused:
-		t.path = l.currentPath()
-		_, err = l.start(ctx, t)
+		_, err = l.start(ctx, trigger{key: key, on: n, path: l.currentPath()})
 	case r.Phase == run.Parked && l.held == "" && r.Hold == nil && !l.issue.HasLabel(string(l.settings.Labels.Parked)):
 		err = l.goOn(ctx) // a person has swapped the bot's label for this one
 	}

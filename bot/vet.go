@@ -53,13 +53,16 @@ func (l *look) heed(ctx context.Context, on forge.Number, comment forge.Comment,
 		return nil
 	}
 	l.trigger = trust.Trigger{By: comment.Author.Login, At: comment.Created, Comment: comment.ID}
-	if cmd := commandIn(comment.Body); cmd != nil {
-		return l.vet(ctx, request{command: cmd, on: on, comment: comment}, thread, do)
-	}
-	if on == l.issue.Number {
-		return l.noticeSpec(ctx, comment)
-	}
-	return nil
+	return l.Try(ctx, func() error {
+		if cmd := commandIn(comment.Body); cmd != nil {
+			return l.vet(ctx, request{command: cmd, on: on, comment: comment}, thread, do)
+		} else if on == l.issue.Number {
+			return l.noticeSpec(ctx, comment)
+		}
+		return nil
+	}, func(cause string) { // once a day for each person, who may be a stranger
+		l.tellOnce(on, "failed-"+string(run.DigestOf(string(comment.Author.Login), comment.Created.UTC().Format(time.DateOnly))), report.Failed, cause)
+	})
 }
 
 // isMachineMade reports whether a comment is the bot's own, or another wavestack's on an account that passes for a person's.
@@ -104,7 +107,7 @@ func (l *look) vet(ctx context.Context, req request, thread []forge.Comment, do 
 		}
 	}
 	l.Log.Info("command", "issue", fmt.Sprint(l.Key, req.on), "verb", req.verb, "by", req.comment.Author.Login)
-	if err := l.Acknowledge(ctx, req.comment.ID); err != nil {
+	if err := l.Display(ctx, func() error { return l.Acknowledge(ctx, req.comment.ID) }); err != nil {
 		return err
 	}
 	return do(ctx, req)
@@ -149,8 +152,10 @@ func (l *look) tellOnce(on forge.Number, topic string, reply report.Reply, detai
 	l.sayOnce(on, topic, reply.Text(l.Run, detail))
 }
 
+func onceKey(topic string, on forge.Number) string { return fmt.Sprintf("%s:%d", topic, on) }
+
 func (l *look) sayOnce(on forge.Number, topic, text string) {
-	if key := fmt.Sprintf("%s:%d", topic, on); !slices.Contains(l.Thread.Told, key) {
+	if key := onceKey(topic, on); !slices.Contains(l.Thread.Told, key) {
 		l.Thread.Told = append(l.Thread.Told, key)
 		l.Reply(on, key, text)
 	}

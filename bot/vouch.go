@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -110,7 +111,17 @@ func (l *look) doubtIssue(ctx context.Context) (run.Cause, error) {
 func (l *look) holdForDoubt() {
 	r := l.Run
 	r.Hold = &run.Park{Cause: r.Spec.Doubt}
-	l.sayOnce(l.issue.Number, fmt.Sprintf("%s:quotation:%d", r.ID, r.Spec.Version), report.Quotation(r.Spec.Text))
+	l.sayOnce(l.issue.Number, quotationTopic(r), report.Quotation(r.Spec.Text))
+}
+
+func quotationTopic(r *run.Run) string { return fmt.Sprintf("%s:quotation:%d", r.ID, r.Spec.Version) }
+
+// quotedBefore reports whether the thread shows the quotation of the run's spec above a comment.
+func (l *look) quotedBefore(comment forge.Comment) bool {
+	key := report.Key(onceKey(quotationTopic(l.Run), l.issue.Number))
+	return slices.ContainsFunc(l.comments, func(c forge.Comment) bool {
+		return c.ID < comment.ID && l.wrote(c.Author, c.Body) && report.KeyOf(c.Body) == key
+	})
 }
 
 // vouch takes an approval as a trusted user's word for the spec, if the quotation and the original both showed them that text.
@@ -121,7 +132,7 @@ func (l *look) vouch(ctx context.Context, req request) error {
 	switch {
 	case err != nil && !unusable:
 		return err
-	case req.comment.ID <= r.Spec.LastComment:
+	case !l.quotedBefore(req.comment):
 		l.answer(req, report.Declined, "this approval came before the bot had quoted the spec. Read the quotation, and approve again")
 	case now.Text != r.Spec.Text:
 		l.answer(req, report.Declined, "the spec has changed since it was quoted. `/build replan` takes it as it reads now")

@@ -54,8 +54,8 @@ func conduct(r *run.Run) agenda {
 	switch {
 	case r.Live() && r.Fault != "":
 		c.standStill(run.Faulted, r.Fault)
-	case r.Live() && r.Unread != "" && r.Ending == "":
-		c.standStill(run.Unread, r.Unread)
+	case r.Live() && r.Unreached != "" && !r.CalledOff():
+		c.standStill(run.Unreached, r.Unreached)
 	}
 	if len(c.parks) > 0 {
 		c.phase = run.Parked
@@ -66,6 +66,9 @@ func conduct(r *run.Run) agenda {
 // standStill starts nothing, but what is paid for may finish.
 func (c *conductor) standStill(cause run.Cause, detail string) {
 	c.steps = slices.DeleteFunc(c.steps, func(step run.Step) bool { return !slices.Contains(c.Running, step) })
+	if slices.Contains(c.chores, setUp) { // only after it would they be wanted again
+		c.steps = slices.Clone(c.Running)
+	}
 	c.chores, c.parks = nil, []run.Park{{Cause: cause, Detail: detail}}
 }
 

@@ -23,7 +23,7 @@ func (s *Session) finishRun(context.Context) error {
 
 func (s *Session) endRun(ctx context.Context) error {
 	r := s.Run
-	err := errors.Join(unlessGone(s.showLabels(ctx)), s.closeTickets(ctx))
+	err := errors.Join(s.Display(ctx, func() error { return s.showLabels(ctx) }), s.closeTickets(ctx))
 	if err == nil && r.Ending == run.Cancelled {
 		err = s.closeUnfinished(ctx)
 	} else if err == nil {

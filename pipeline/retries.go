@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"wavestack/forge"
-	"wavestack/internal/git"
 	"wavestack/pipeline/store"
 )
 
@@ -29,14 +28,11 @@ func (r *Repository) passing(ctx context.Context, lease store.Lease, err error) 
 	return nil
 }
 
-// Excuse marks an error as an outage if the database, git or the whole repository is out of reach, as with an
+// Excuse marks an error as an outage if the database or the whole repository is out of reach, as with an
 // expired token. No person could be called then, so the work waits, and goes on by itself afterwards.
 func (r *Repository) Excuse(ctx context.Context, err error) error {
 	if err == nil || blameless(ctx, err) {
 		return err
-	}
-	if errors.Is(err, git.ErrUnreachable) {
-		return fmt.Errorf("%w: %w", store.ErrOutage, err)
 	}
 	cause := r.Store.Ping(ctx)
 	if cause == nil {

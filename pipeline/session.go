@@ -21,6 +21,9 @@ type Session struct {
 	Unfinished error
 
 	lease store.Lease
+	// refused is set once the forge has refused a write, and unposted holds the comments among those.
+	refused  bool
+	unposted []run.Notice
 	// own holds what the run had filed when the session first asked.
 	own map[report.Key]forge.Number
 }

@@ -14,18 +14,21 @@ import (
 // show brings what people see up to date with the state: the status comment,
 // the pull requests' bodies, the labels and, last, a call for a person.
 func (s *Session) show(ctx context.Context) error {
+	if err := s.flush(ctx); err != nil {
+		return err
+	}
 	if s.Run == nil {
-		return s.flush(ctx)
+		return s.planRetry(ctx)
+	}
+	for _, part := range []action{(*Session).showStatus, (*Session).showPulls, (*Session).showLabels, (*Session).callForPerson} {
+		if err := s.Display(ctx, func() error { return part(s, ctx) }); err != nil {
+			return err
+		}
 	}
 	if err := s.flush(ctx); err != nil {
 		return err
 	}
-	for _, part := range []action{(*Session).showStatus, (*Session).showPulls, (*Session).showLabels, (*Session).callForPerson} {
-		if err := s.display(ctx, func() error { return part(s, ctx) }); err != nil {
-			return err
-		}
-	}
-	return s.flush(ctx)
+	return s.planRetry(ctx)
 }
 
 // unlessGone takes it as no error that a person has deleted what was to be written to.
@@ -46,21 +49,31 @@ func (s *Session) flush(ctx context.Context) error {
 	if err := s.save(ctx); err != nil || len(s.Thread.Outbox) == 0 {
 		return err
 	}
-	var refused []run.Notice
-	for _, notice := range s.Thread.Outbox {
-		err := s.display(ctx, func() error {
-			_, err := s.post(ctx, notice)
-			if unlessGone(err) != nil {
-				refused = append(refused, notice)
-			}
-			return err
-		})
-		if err != nil {
+	pending := s.Thread.Outbox
+	s.Thread.Outbox = nil
+	for _, notice := range pending {
+		if err := s.tell(ctx, notice); err != nil {
 			return err
 		}
 	}
-	s.Thread.Outbox = refused
 	return s.save(ctx)
+}
+
+// tell posts a comment. One that the forge refuses waits in the outbox for another session.
+func (s *Session) tell(ctx context.Context, notice run.Notice) (err error) {
+	if !slices.Contains(s.unposted, notice) {
+		err = s.Display(ctx, func() error {
+			_, err := s.post(ctx, notice)
+			if unlessGone(err) != nil {
+				s.unposted = append(s.unposted, notice)
+			}
+			return err
+		})
+	}
+	if slices.Contains(s.unposted, notice) {
+		s.Thread.Outbox = append(s.Thread.Outbox, notice)
+	}
+	return err
 }
 
 // post makes a comment, unless the bot has made it before.

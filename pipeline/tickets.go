@@ -113,7 +113,7 @@ func (s *Session) closeObsolete(ctx context.Context) error {
 
 // closeWith closes a ticket or a pull request, and says why. One that was deleted needs neither.
 func (s *Session) closeWith(ctx context.Context, n forge.Number, why forge.CloseReason, comment string) error {
-	_, err := s.post(ctx, run.Notice{On: n, Key: fmt.Sprintf("%s:closed", s.Run.ID), Body: comment})
+	err := s.tell(ctx, run.Notice{On: n, Key: fmt.Sprintf("%s:closed", s.Run.ID), Body: comment})
 	if err == nil {
 		err = s.Unblock(ctx, n)
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"wavestack/internal/git"
 	"wavestack/pipeline/run"
@@ -46,34 +47,63 @@ func (s *Session) Try(ctx context.Context, change func() error, giveUp func(caus
 
 // attempt does a chore. An error that will not pass parks the run, as it was before the chore.
 func (s *Session) attempt(ctx context.Context, what chore, do action) error {
+	var failure error
 	return s.Try(ctx, func() error {
-		err := do(s, ctx)
-		if errors.Is(err, git.ErrStale) {
-			what, err = observeStack, s.observe(ctx)
+		if failure = do(s, ctx); errors.Is(failure, git.ErrStale) {
+			what, failure = observeStack, s.observe(ctx)
 		}
-		if err == nil {
+		if failure == nil {
 			return nil
 		}
-		err = fmt.Errorf("%s: %w", what, err)
+		failure = fmt.Errorf("%s: %w", what, failure)
 		if s.Run.Fault != "" { // it has had its tries, and more would keep each command waiting
-			err = fault{s.Excuse(ctx, err)}
+			return fault{s.Excuse(ctx, failure)}
 		}
-		return err
-	}, func(cause string) { s.Run.Fault = cause })
+		return failure
+	}, func(cause string) {
+		if errors.Is(failure, git.ErrUnreachable) && !s.Run.CalledOff() {
+			s.await(failure)
+		} else {
+			s.Run.Fault = cause
+		}
+	})
 }
 
-// Read takes in what the forge has. While a part cannot be read the run is parked, since a person's word may be in it.
-// What was read before that part counts.
-func (s *Session) Read(ctx context.Context, read func() error) error {
-	var unread string
-	err := s.endure(ctx, read, func(err error) { s.Unfinished, unread = cmp.Or(s.Unfinished, err), s.Leaks.Redact(err.Error()) })
-	if s.Run.Live() {
-		s.Run.Unread = unread
+// Read takes in a part of what the forge has. While it cannot, the run is parked, since a person's word may be in that part.
+func (s *Session) Read(ctx context.Context, read func(context.Context) error) error {
+	return s.endure(ctx, func() error { return read(ctx) }, s.await)
+}
+
+// await parks the run until a look at the forge no longer meets the error.
+func (s *Session) await(err error) {
+	if s.Unfinished = cmp.Or(s.Unfinished, err); s.Run.Live() {
+		s.Run.Unreached = s.Leaks.Redact(s.Unfinished.Error())
 	}
-	return err
 }
 
-// display writes something that only informs people. The run goes on while the forge refuses it.
-func (s *Session) display(ctx context.Context, write func() error) error {
-	return s.endure(ctx, func() error { return unlessGone(write()) }, func(err error) { s.Unfinished = cmp.Or(s.Unfinished, err) })
+// Display writes something that only informs people. If the forge refuses it, the run goes on, and it is tried again later.
+func (s *Session) Display(ctx context.Context, write func() error) error {
+	err := s.Excuse(ctx, unlessGone(s.Store.Shield(s.lease, write)))
+	if err == nil || blameless(ctx, err) {
+		return err
+	}
+	s.Log.Warn("a write was refused, and waits", "issue", s.lease.Thread().String(), "error", err)
+	s.refused = true
+	return nil
+}
+
+// planRetry wakes the thread for what was refused, ever less often.
+func (s *Session) planRetry(ctx context.Context) error {
+	switch retry := &s.Thread.Retry; {
+	case s.refused && time.Now().After(retry.At):
+		retry.Since = cmp.Or(retry.Since, time.Now().UTC())
+		wait := min(time.Second+time.Since(retry.Since)/2, time.Hour)
+		retry.At = time.Now().UTC().Add(wait)
+		s.Store.WakeAfter(ctx, s.lease, wait)
+	case !s.refused && !retry.At.IsZero():
+		*retry = run.Retry{}
+	default:
+		return nil
+	}
+	return s.save(ctx)
 }

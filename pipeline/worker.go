@@ -43,6 +43,9 @@ func (r *Repository) DoStep(ctx context.Context, lease store.Lease) error {
 	defer w.log.Close() // after the outcome is stored, so that the next step need not wait for it
 	w.outcome.Started, w.outcome.Casting = time.Now().UTC(), of.Cast(step)
 	if err := r.Store.Shield(lease, func() error { return w.do(ctx) }); err != nil {
+		if errors.Is(err, git.ErrUnreachable) { // the run's own look at the forge tells people
+			return fmt.Errorf("%w: %w", store.ErrOutage, err)
+		}
 		w.outcome.Excuse = excuseFor(err)
 		if _, agents := errors.AsType[*agent.Failure](err); !agents || errors.Is(err, checkout.ErrDeleted) {
 			if again := r.passing(ctx, lease, err); again != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -73,8 +74,7 @@ func TestARunIsParkedJustAsLongAsABlockerCannotBeRead(t *testing.T) {
 	wire.refuse(http.StatusForbidden, func(r wired) bool { return strings.Contains(r.URL.Path, "/repos/other/lib/") })
 	s.open(spec + "\nBlocked by other/lib#12\n")
 	s.say("/build --autonomous")
-	s.contains(s.waitForCall(1), "cannot read", "the blocker other/lib#12", "403", "goes on by itself")
-	s.contains(s.ask(s.issue, "/build status"), "parked")
+	s.contains(s.waitForCall(1), "cannot reach", "the blocker other/lib#12", "403", "goes on by itself")
 	equal(t, "calls", s.stages(), "")
 
 	wire.intercept(passAll)
@@ -92,37 +92,78 @@ func TestACommandThatKeepsFailingIsAnsweredAndHoldsUpNoOther(t *testing.T) {
 	s.expectCalls(map[string]int{"plan": 1})
 }
 
-func TestARunWhoseReviewsCannotBeReadParksAndCanBeCancelled(t *testing.T) {
+func TestARunThatCannotBeReadParksAndCanStillBeCancelled(t *testing.T) {
+	for name, broken := range map[string]string{"its reviews": "/reviews", "git": ".git/"} {
+		t.Run(name, func(t *testing.T) {
+			s, wire := startWired(t)
+			s.on("plan", answers(oneTask))
+			pull := s.stack()[0]
+			wire.refuse(http.StatusInternalServerError, func(r wired) bool { return strings.Contains(r.URL.Path, broken) })
+			s.ask(s.issue, "/build status")
+			s.contains(s.waitForCall(2), "cannot reach", "500")
+			s.ask(s.issue, "/build cancel")
+			s.waitUntilClosed(pull.Index)
+		})
+	}
+}
+
+func TestAnApprovalThatCouldNotBeReadCountsOnceItCanBe(t *testing.T) {
+	s, wire := startWired(t)
+	s.open(spec)
+	s.say("/build")
+	s.waitForCall(1)
+	wire.refuse(http.StatusInternalServerError, func(r wired) bool { return r.is(http.MethodGet, "/issues/1/comments") })
+	s.say("/build approve")
+	s.waitForLabel("ready-for-human")
+	wire.intercept(passAll)
+	s.waitForLabel("review")
+}
+
+func TestClosingTheIssueStopsARunWhoseCommentsCannotBeRead(t *testing.T) {
+	s, wire := beginWired(t)
+	s.inMidWave()
+	wire.refuse(http.StatusInternalServerError, func(r wired) bool { return r.is(http.MethodGet, "/issues/1/comments") })
+	s.setState(s.issue, "closed")
+	s.waitUntil("the agent is stopped", func() bool { return s.asked("task 002")[0].ctx.Err() != nil })
+}
+
+func TestRefusedCommentsLabelsAndReactionsHoldUpNothingAndAreMadeUpFor(t *testing.T) {
 	s, wire := startWired(t)
 	s.on("plan", answers(oneTask))
 	pull := s.stack()[0]
-	wire.refuse(http.StatusInternalServerError, func(r wired) bool { return r.is(http.MethodGet, "/reviews") })
-	s.ask(s.issue, "/build status")
-	s.contains(s.waitForCall(2), "cannot read", "500")
-	s.ask(s.issue, "/build cancel")
+	wire.refuse(http.StatusUnprocessableEntity, func(r wired) bool {
+		return r.writes() && regexp.MustCompile(`/(comments|labels)`).MatchString(r.URL.Path)
+	})
+	cancel := s.say("/build cancel")
 	s.waitUntilClosed(pull.Index)
-}
-
-func TestARefusedCommentHoldsUpNothingAndIsPostedOnceItCanBe(t *testing.T) {
-	s, wire := startWired(t)
-	wire.refuse(http.StatusUnprocessableEntity, func(r wired) bool { return strings.Contains(string(r.body), "Shows this table") })
-	s.open(spec)
-	help := fmt.Sprintf("wavestack:reply:%d ", s.say("/build help"))
-	s.contains(s.ask(s.issue, "/build status"), "no live run")
-	equal(t, "answers to the first command", len(s.commentsWith(s.issue, help)), 0)
 
 	wire.intercept(passAll)
-	s.waitForComment(s.issue, help)
+	s.waitForComment(s.issue, fmt.Sprintf("wavestack:reply:%d ", cancel))
+	s.waitForComment(pull.Index, "cancelled")
+	s.waitUntil("the bot's label is gone", func() bool { return s.labels() == "ready-for-agent" })
 }
 
-func TestARunWaitsOutAnOutageOfGitAlone(t *testing.T) {
+func TestASpecWhoseQuotationWasRefusedCannotBeApproved(t *testing.T) {
+	s, wire := beginWired(t)
+	wire.refuse(http.StatusUnprocessableEntity, func(r wired) bool { return strings.Contains(string(r.body), "as the bot read it") })
+	s.openAs(stranger, "Write the letters", spec)
+	s.label("ready-for-agent")
+	s.addWebhook()
+	s.startBot()
+	s.waitForCall(1)
+	s.contains(s.ask(s.issue, "/build approve"), "before the bot had quoted")
+	equal(t, "what agents have read", s.briefs(), "")
+}
+
+func TestARunGoesOnByItselfAfterAnOutageOfGitAlone(t *testing.T) {
 	s, wire := beginWired(t)
 	release := s.inMidWave()
 	wire.refuse(http.StatusServiceUnavailable, func(r wired) bool { return strings.Contains(r.URL.Path, ".git/") })
 	release()
-	s.waitUntil("the bot has had more tries than an error gets", func() bool { return strings.Count(s.log(), "will try again") > 3 })
+	s.contains(s.waitForCall(1), "503", "goes on by itself")
 	wire.intercept(passAll)
-	s.shipsUnharmed()
+	s.waitForLabel("review")
+	s.expectCalls(map[string]int{"plan": 1, "task": 2})
 }
 
 func TestASpecIsDraftedAlthoughTheRunThatItReplacesMeetsAnOutageAtItsEnd(t *testing.T) {

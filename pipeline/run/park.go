@@ -14,7 +14,7 @@ const (
 	SpecEdited     Cause = "spec-edited"
 	SpecChanged    Cause = "spec-changed"
 	Faulted        Cause = "faulted"
-	Unread         Cause = "unread"
+	Unreached      Cause = "unreached"
 	NoModel        Cause = "no-model"
 	OverBudget     Cause = "over-budget"
 	OverDailyCap   Cause = "over-daily-cap"

@@ -117,8 +117,8 @@ type Run struct {
 	NewSpec string `json:"new_spec,omitempty"`
 	// Fault is an error that trying again did not mend.
 	Fault string `json:"fault,omitempty"`
-	// Unread is why the last look at the forge could not read all of it.
-	Unread string `json:"unread,omitempty"`
+	// Unreached is an error that the last look at the forge met, and that the next may not.
+	Unreached string `json:"unreached,omitempty"`
 	// FellBack lists the steps whose preferred model was unavailable. Halt says why no agent may start until a resume.
 	FellBack []Step `json:"fell_back,omitempty"`
 	Halt     *Park  `json:"halt,omitempty"`
@@ -207,6 +207,9 @@ type Shown struct {
 
 // Live reports whether the run has yet to end. No run is not live.
 func (r *Run) Live() bool { return r != nil && r.Ended.IsZero() }
+
+// CalledOff reports whether a person has ended the run, or asked for that.
+func (r *Run) CalledOff() bool { return r.Ending == Cancelled || r.Ending == Abandoned }
 
 // MaxTurns is the most rounds of repair that the run may begin between resumes.
 func (r *Run) MaxTurns() int { return cmp.Or(r.Goal.MaxTurns, DefaultTurns) }

@@ -3,6 +3,7 @@ package run
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"wavestack/forge"
 )
@@ -35,10 +36,17 @@ type Thread struct {
 	Proposals []Digest `json:"proposals,omitempty"`
 	// Outbox holds the replies that are decided and perhaps not yet posted.
 	Outbox []Notice `json:"outbox,omitempty"`
+	Retry  Retry    `json:"retry,omitzero"`
 	// Labels holds the labels that are the bot's own. One is false until it has been set.
 	Labels map[string]bool `json:"labels,omitempty"`
 	// Orders holds what operators have asked for, oldest first.
 	Orders []*Order `json:"orders,omitempty"`
+}
+
+// Retry says since when the forge has refused a comment, a label or a description, and when that is tried again.
+type Retry struct {
+	Since time.Time `json:"since"`
+	At    time.Time `json:"at"`
 }
 
 // Notice is a comment that must show exactly once.
