@@ -87,6 +87,9 @@ func TestASyntaxErrorComesWithItsLikelyCause(t *testing.T) {
 		"books:\n\t- a":     "indent with spaces",
 		"label: Dune: part": "quote a value that holds a colon",
 		"books: [**/*.md]":  "quote a value that starts with *",
+		"l\x00a\x00:\x00":   "save it as plain UTF-8",
+		"label: a\nbooks:\n  one:\n    a: b\n   c: d":  "line 2: the indentation is uneven in the block that starts here",
+		"label: a\nbooks:\n  - a:\n      b: c\n  d: e": "line 2: the indentation is uneven in the block that starts here",
 	} {
 		if err := textfile.DecodeYAML(text, new(shelf)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q fails with %v, want %q in it", text, err, want)

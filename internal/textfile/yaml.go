@@ -64,6 +64,9 @@ func spellOutEscapes(text string) string {
 
 var unknownField = regexp.MustCompile(`field (.*) not found in type .*`)
 
+// unevenBlock allows for the parser's naming the line of the block, and not that of the slip.
+const unevenBlock = "the indentation is uneven in the block that starts here: line up its entries, and put nothing after a closing quote or bracket"
+
 // syntaxHints give the usual causes of the parser's vaguest errors.
 var syntaxHints = strings.NewReplacer(
 	"found character that cannot start any token",
@@ -72,6 +75,10 @@ var syntaxHints = strings.NewReplacer(
 	"unexpected colon: check the indentation and the plain space after each key, and quote a value that holds a colon",
 	"did not find expected alphabetic or numeric character",
 	"unexpected character: quote a value that starts with * or &",
+	"did not find expected key", unevenBlock,
+	"did not find expected '-' indicator", unevenBlock,
+	"control characters are not allowed",
+	"the file holds a control character, or is in another encoding such as UTF-16: save it as plain UTF-8 text",
 )
 
 func inPlainWords(err error) error {
