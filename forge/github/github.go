@@ -58,14 +58,11 @@ type Forge struct {
 
 // New returns the server that the options name. It makes no request.
 func New(options Options) (*Forge, error) {
-	return newForge(options, cmp.Or(options.Network, http.DefaultTransport))
-}
-
-func newForge(options Options, network http.RoundTripper) (*Forge, error) {
 	site, err := siteAt(options.URL)
 	if err != nil {
 		return nil, err
 	}
+	network := cmp.Or(options.Network, http.DefaultTransport)
 	f := &Forge{options: options, site: site, transport: newTransport(network, options.WriteInterval), repos: map[string]*repo{}}
 	isApp, hasToken := options.AppID != 0 || len(options.PrivateKey) > 0, options.Token != ""
 	switch {

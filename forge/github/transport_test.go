@@ -72,8 +72,8 @@ func scripted(answers ...answer) *wire {
 
 func (w *wire) forge(t *testing.T, options Options) *Forge {
 	t.Helper()
-	w.start, options.URL = time.Now(), "https://github.invalid"
-	f, err := newForge(options, w)
+	w.start, options.URL, options.Network = time.Now(), "https://github.invalid", w
+	f, err := New(options)
 	check(t, err)
 	return f
 }
