@@ -26,15 +26,17 @@ type ListedRun struct {
 
 // ListRuns lists the runs of all repositories: those that can go on, and then those that ended last.
 func (s *Store) ListRuns(ctx context.Context, limit int) ([]ListedRun, error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT repository, number, state FROM runs
-		ORDER BY ended_at IS NOT NULL, ended_at DESC, repository, number, ordinal DESC LIMIT $1`, limit)
-	return collect(rows, err, func(rows *sql.Rows, l *ListedRun) error {
-		return rows.Scan(&l.Thread.Repo, &l.Thread.Number, asJSON(&l.Run))
-	})
+	rows, err := s.db.QueryContext(ctx, selectListed+`ORDER BY ended_at IS NOT NULL, ended_at DESC, repository, number, ordinal DESC LIMIT $1`, limit)
+	return collect(rows, err, scanListed)
 }
 
 // Runs lists the runs of an issue, oldest first.
 func (s *Store) Runs(ctx context.Context, thread run.ThreadKey) ([]*run.Run, error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT state FROM runs WHERE repository = $1 AND number = $2 ORDER BY ordinal`, thread.Repo, thread.Number)
-	return collect(rows, err, scanRun)
+	rows, err := s.db.QueryContext(ctx, selectListed+`WHERE repository = $1 AND number = $2 ORDER BY ordinal`, thread.Repo, thread.Number)
+	return collect(rows, err, func(rows *sql.Rows, r **run.Run) error {
+		var listed ListedRun
+		err := scanListed(rows, &listed)
+		*r = listed.Run
+		return err
+	})
 }
