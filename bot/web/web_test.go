@@ -17,9 +17,11 @@ import (
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/pipeline/gate/leak"
+	"wavestack/pipeline/report"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/spec"
 	"wavestack/pipeline/store"
+	"wavestack/stack"
 )
 
 const token = "the-operators-own-word"
@@ -146,6 +148,20 @@ func TestWhatAParkOrAGapQuotesStaysText(t *testing.T) {
 		if !strings.Contains(html, want) || !strings.Contains(html, "&lt;i&gt;x") || regexp.MustCompile(`<i>|href="javascript|`+token).MatchString(html) {
 			t.Errorf("%s:\n%s", path, html)
 		}
+	}
+}
+
+func TestALayerAndATaskHaveTheColourOfTheirState(t *testing.T) {
+	r := &run.Run{}
+	r.Stack.Layers = []*stack.Layer{{Number: 1, Landed: "abc"}, {Number: 2, Into: 1}, {Number: 3}, {Number: 4}, {Number: 5}}
+	r.Stack.Layers[2].Pull.State, r.Stack.Layers[3].Pull.Number = forge.PullClosed, 7
+	var got []string
+	for _, l := range r.Stack.Layers {
+		got = append(got, tone(report.ViewOf(r).LayerState(l)))
+	}
+	got = append(got, tone(report.TaskLanded+"abc"), tone(report.TaskInPull+"#7"))
+	if want := []string{"good", "good", "bad", "review", "quiet", "good", "review"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -23,8 +23,11 @@ type runDetails struct {
 	Status    string     `json:"status"`
 	BudgetUSD float64    `json:"budget_usd"`
 	Parks     []run.Park `json:"parks"`
+	Gaps      []run.Gap  `json:"gaps"`
 	Tasks     []runTask  `json:"tasks"`
 	Layers    []runLayer `json:"layers"`
+	// explanation is Status with each park's details, or the gaps, in their places.
+	explanation string
 }
 
 type runTask struct {
@@ -32,7 +35,7 @@ type runTask struct {
 	Title  string       `json:"title"`
 	Wave   int          `json:"wave"`
 	Ticket forge.Number `json:"ticket,omitempty"`
-	State  string       `json:"state"`
+	State  report.State `json:"state"`
 }
 
 type runLayer struct {
@@ -57,7 +60,8 @@ func describeRun(listed store.ListedRun) runDetails {
 	r := listed.Run
 	d := runDetails{
 		runSummary: summarizeRun(listed), Status: strings.TrimSpace(report.Headline(r)), BudgetUSD: r.Budget(),
-		Parks: append([]run.Park{}, r.Parks...), Tasks: []runTask{}, Layers: []runLayer{},
+		Parks: append([]run.Park{}, r.Parks...), Gaps: append([]run.Gap{}, r.Gaps()...), Tasks: []runTask{}, Layers: []runLayer{},
+		explanation: strings.TrimSpace(report.ViewOf(r).Explanation()),
 	}
 	for _, t := range r.Planned() {
 		d.Tasks = append(d.Tasks, runTask{t.ID, t.Title, t.Wave, t.Ticket, report.TaskState(r, t)})
@@ -71,14 +75,9 @@ func describeRun(listed store.ListedRun) runDetails {
 func (d runDetails) print(out io.Writer) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "%s, run %d: %s\n%s\n\n", d.Issue, d.Run, terse(d.Title), markdown.Flatten(d.URL))
-	fmt.Fprintf(table, "%s: %s\nSpent: $%.2f of $%.2f\n", d.State, markdown.Flatten(d.Status), d.CostUSD, d.BudgetUSD)
-	for _, park := range d.Parks {
-		if park.Detail != "" {
-			fmt.Fprintln(table)
-		}
-		for line := range strings.Lines(park.Detail) {
-			fmt.Fprintln(table, "  |", markdown.Flatten(line))
-		}
+	fmt.Fprintf(table, "State: %s\nSpent: $%.2f of $%.2f\n\n", d.State, d.CostUSD, d.BudgetUSD)
+	for line := range strings.Lines(d.explanation) {
+		fmt.Fprintln(table, markdown.Flatten(line))
 	}
 	if len(d.Tasks) > 0 {
 		fmt.Fprintln(table, "\nWAVE\tTASK\tTICKET\tSTATE\tTITLE")

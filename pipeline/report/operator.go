@@ -9,4 +9,4 @@ func Ordered(order *run.Order) string { return render("ordered", order) }
 func Headline(r *run.Run) string { return render("headline", view{Run: r}) }
 
 // TaskState says in a few words where a task stands.
-func TaskState(r *run.Run, t *run.Task) string { return view{Run: r}.StateOf(t) }
+func TaskState(r *run.Run, t *run.Task) State { return view{Run: r}.StateOf(t) }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"wavestack/internal/git"
 	"wavestack/pipeline/flow"
 	"wavestack/pipeline/run"
+	"wavestack/stack"
 )
 
 // View lends the views and the wording of the comments to a page that is not on the forge.
@@ -24,6 +26,14 @@ func (v View) Explanation() string {
 	}
 	_, belowHeading, _ := strings.Cut(Call(v.Run, v.Parks), "\n")
 	return belowHeading
+}
+
+// LayerState says where a layer stands.
+func (v View) LayerState(l *stack.Layer) State {
+	if l.Pull.Number == 0 {
+		return cmp.Or(v.FateOf(l), "not pushed yet")
+	}
+	return cmp.Or(v.FateOf(l), LayerOpen)
 }
 
 // Artifact is a text that a stage produced for later ones. Of names the work that it is about.

@@ -39,8 +39,27 @@ func (v view) Trigger() string {
 	return strings.Join(words, " ")
 }
 
-// StateOf says in a few words where a task stands.
-func (v view) StateOf(t *run.Task) string {
+// State says in a few words where a task or a layer stands.
+type State string
+
+// The states that a page tells apart. A commit or a pull request may follow the words.
+const (
+	TaskLanded  State = "landed in "
+	TaskInPull  State = "in "
+	TaskBuilt   State = "built"
+	TaskBlocked State = "blocked"
+	TaskFailed  State = "failed"
+	TaskRunning State = "running"
+	LayerOpen   State = "open"
+	LayerMerged State = "merged"
+	LayerClosed State = "closed"
+)
+
+// Is reports whether the state is of that kind, whatever follows its words.
+func (s State) Is(kind State) bool { return strings.HasPrefix(string(s), string(kind)) }
+
+// StateOf says where a task stands.
+func (v view) StateOf(t *run.Task) State {
 	running := slices.ContainsFunc(v.Running, func(s run.Step) bool { return v.CourseOf(s) == &t.Course })
 	switch {
 	case t.Deferral != nil:
@@ -48,19 +67,19 @@ func (v view) StateOf(t *run.Task) string {
 	case v.Idle(t):
 		return "changed nothing"
 	case v.Landed(t) != "":
-		return "landed in " + v.Landed(t).Short()
+		return TaskLanded + State(v.Landed(t).Short())
 	case v.Ending == run.Cancelled:
 		return "cancelled"
 	case v.Built(t) && v.Stack.Holding(t.Wave).Pull.Number != 0:
-		return "in " + v.Stack.Holding(t.Wave).Pull.Number.String()
+		return TaskInPull + State(v.Stack.Holding(t.Wave).Pull.Number.String())
 	case t.Done():
-		return "built"
+		return TaskBuilt
 	case t.Blocked != "":
-		return "blocked"
+		return TaskBlocked
 	case t.Stuck():
-		return "failed"
+		return TaskFailed
 	case running:
-		return "running"
+		return TaskRunning
 	}
 	return "to do"
 }
@@ -91,14 +110,14 @@ func (v view) LayerTasks() []*run.Task {
 }
 
 // FateOf says what has become of a layer, if anything.
-func (v view) FateOf(l *stack.Layer) string {
+func (v view) FateOf(l *stack.Layer) State {
 	switch {
 	case l.Landed != "":
-		return "merged"
+		return LayerMerged
 	case l.Into != 0:
-		return "merged into " + v.Stack.Layer(l.Into).Name()
+		return LayerMerged + State(" into "+v.Stack.Layer(l.Into).Name())
 	case l.Pull.State == forge.PullClosed:
-		return "closed"
+		return LayerClosed
 	}
 	return ""
 }
