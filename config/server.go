@@ -7,7 +7,9 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"time"
 
@@ -106,6 +108,9 @@ const (
 	NoSandbox  SandboxKind = "none"
 )
 
+// ErrNoSettings is a server's settings file that does not exist.
+var ErrNoSettings = errors.New("there is no settings file")
+
 // Load reads and checks the server's settings, and the secrets that they name.
 func Load(file string) (*Server, error) {
 	return load(file, func(s *Server) error {
@@ -126,7 +131,9 @@ func LoadStorage(file string) (*Server, error) {
 
 func load(file string, complete func(*Server) error) (*Server, error) {
 	text, err := textfile.Read(file)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w %s", ErrNoSettings, file)
+	} else if err != nil {
 		return nil, fmt.Errorf("read the settings: %w", err)
 	}
 	s := &Server{

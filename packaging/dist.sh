@@ -43,9 +43,13 @@ put() { # MODE FILE
 	mkdir -p "$(dirname "$2")" && cat >"$2" && chmod "$1" "$2"
 }
 
-# manual copies the docs, with the schemas and the other files that they tell a user to take.
+# The docs, and each file that they link to.
+MANUAL='*.md docs/*.md docs/images/* schemas/*.json Dockerfile .github/workflows/release.yml
+	packaging/compose.yaml packaging/debian/apparmor packaging/debian/wavestack.service
+	pipeline/spec/topics.txt pipeline/flow/builtin/roles/*'
+
 manual() { # FOLDER
-	for file in ./*.md docs/*.md docs/images/* schemas/*.json packaging/debian/apparmor packaging/debian/wavestack.service; do
+	for file in $MANUAL; do
 		put 644 "$1/$file" <"$file"
 	done
 }

@@ -9,7 +9,6 @@ package doctor
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -88,7 +87,7 @@ func Run(ctx context.Context, options Options) (Report, error) {
 func (d *doctor) examine(ctx context.Context) {
 	settings, err := config.LoadForges(d.File)
 	if c := d.check("settings", ""); err != nil {
-		if _, missing := os.Stat(d.File); errors.Is(missing, fs.ErrNotExist) {
+		if errors.Is(err, config.ErrNoSettings) {
 			c.fail(err, "Run `wavestack init`, or name the file with --config.")
 		} else {
 			c.fail(err, "Correct "+d.File+": docs/settings.md lists every key.")

@@ -38,6 +38,13 @@ const (
 	GH  Login = "gh"
 )
 
+// The choices of Answers. The first of each is the default.
+var (
+	Forges = []config.ForgeKind{config.Gitea, config.GitHub}
+	Logins = []Login{App, GH}
+	Agents = []config.AgentKind{config.Claude, config.Codex, config.Gemini}
+)
+
 // draft is the settings before they are written. Its WebhookURL is whole, or empty.
 type draft struct {
 	*Answers
@@ -57,7 +64,7 @@ func (in *installer) interview(ctx context.Context) (*draft, error) {
 }
 
 func (in *installer) askForge(ctx context.Context, d *draft) error {
-	if err := in.choose(ctx, &d.Forge, "--forge", "Forge", config.Gitea, config.GitHub); err != nil {
+	if err := in.choose(ctx, &d.Forge, "--forge", "Forge", Forges...); err != nil {
 		return err
 	}
 	usual := map[config.ForgeKind]string{config.GitHub: "https://github.com"}[d.Forge]
@@ -84,7 +91,7 @@ func (in *installer) askForge(ctx context.Context, d *draft) error {
 
 func (in *installer) askLogin(ctx context.Context, d *draft) (err error) {
 	if d.Forge == config.GitHub {
-		return in.choose(ctx, &d.Login, "--login", "Sign in as a new App, or with the login of gh", App, GH)
+		return in.choose(ctx, &d.Login, "--login", "Sign in as a new App, or with the login of gh", Logins...)
 	}
 	if d.Login != "" {
 		return errors.New("--login is for GitHub: on Gitea the bot has a token")
@@ -126,7 +133,7 @@ func (in *installer) askAgent(ctx context.Context, d *draft) (err error) {
 			return err
 		}
 	}
-	if err := in.choose(ctx, &d.Agent, "--agent", "Coding agent", config.Claude, config.Codex, config.Gemini); err != nil {
+	if err := in.choose(ctx, &d.Agent, "--agent", "Coding agent", Agents...); err != nil {
 		return err
 	}
 	variable := d.Agent.KeyVariable()

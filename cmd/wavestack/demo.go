@@ -30,6 +30,7 @@ func newDemoCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Dir, "dir", "", "keep the demo's files, and demo.json, in this `folder`")
 	cmd.Flags().BoolVar(&options.NoBot, "no-bot", false, "set everything up, but start no bot and add no label")
 	cmd.Flags().StringVar((*string)(&options.Agent), "agent", string(demo.StandIn), "stand-in, or claude for a real agent, which needs ANTHROPIC_API_KEY")
+	offer(cmd, "agent", demo.StandIn, demo.Claude)
 	return cmd
 }
 

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,9 +68,29 @@ func newFlowShowCommand() *cobra.Command {
 		Short: "Draw a built-in flow, or one in ./.wavestack/flows, as Mermaid",
 		Args:  cobra.ExactArgs(1),
 		RunE:  func(cmd *cobra.Command, args []string) error { return showFlow(cmd.OutOrStdout(), args[0], source) },
+
+		ValidArgsFunction: completeFlow,
 	}
 	cmd.Flags().BoolVar(&source, "yaml", false, "print the flow's file")
 	return cmd
+}
+
+var builtinFlows = []string{"quick", "spec", "standard", "tdd", "thorough"}
+
+// completeFlow offers the built-in flows and those of the checkout here.
+func completeFlow(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	names := slices.Clone(builtinFlows)
+	files, _ := filepath.Glob(filepath.Join(flow.Folder, "flows", "*")) // the pattern is well formed
+	for _, file := range files {
+		if flow.Reads(file) {
+			names = append(names, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
 }
 
 func showFlow(out io.Writer, name string, source bool) error {

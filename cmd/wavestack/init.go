@@ -66,6 +66,9 @@ GITEA_TOKEN, GITEA_ADMIN_TOKEN (only to add the webhook) and the agent's key, su
 	flags.StringSliceVar(&options.Trusted, "trust", nil, "a `user` who may steer without write access; can be repeated")
 	flags.StringVar((*string)(&options.Agent), "agent", "", "claude, the default, codex or gemini")
 	flags.StringVar(&options.APIURL, "api-url", "", "the `address` of a gateway to the agent's models")
+	offer(cmd, "forge", setup.Forges...)
+	offer(cmd, "login", setup.Logins...)
+	offer(cmd, "agent", setup.Agents...)
 	return cmd
 }
 

@@ -17,6 +17,8 @@ import (
 	"unicode"
 
 	"github.com/spf13/cobra"
+
+	"wavestack/config"
 )
 
 func main() {
@@ -25,6 +27,9 @@ func main() {
 	stop()
 	if err == nil {
 		return
+	}
+	if errors.Is(err, config.ErrNoSettings) {
+		err = fmt.Errorf("%w: run `wavestack init`, or name the file with --config", err)
 	}
 	fmt.Fprintln(os.Stderr, "wavestack:", printable(oneLine(err.Error())))
 	if errors.As(err, new(verdictError)) {
@@ -41,11 +46,18 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		// Cobra's suggestions take several lines.
 		DisableSuggestions: true,
+		Version:            version(),
 	}
+	root.SetVersionTemplate("wavestack {{.Version}}\n")
+	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		newInitCommand(), newDoctorCommand(), newServeCommand(), newDemoCommand(),
 		newSpecCommand(), newPlanCommand(), newFlowCommand(), newRunsCommand(), newVerifyCommand(), newVersionCommand(),
 	)
+	// Left as it is, cobra's own command answers an unknown shell with its help, and succeeds.
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"}) // it was just added
+	completion.RunE = needsSubcommand
 	return root
 }
 

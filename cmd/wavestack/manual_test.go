@@ -65,6 +65,13 @@ func anchorsOf(html string) (anchors []string) {
 
 func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 	readme := readPage(t, "../../README.md")
+	patterns := strings.Fields(captures(`MANUAL='([^']*)'`, readPage(t, "../../packaging/dist.sh"))[0])
+	shipped := func(target string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			matches, _ := filepath.Match("../../"+pattern, target)
+			return matches || target == filepath.Dir("../../"+pattern)
+		})
+	}
 	for _, page := range manualPages() {
 		if name := "docs/" + filepath.Base(page); strings.HasSuffix(page, name) && !strings.Contains(readme, "("+name+")") {
 			t.Errorf("the README does not link to %s", name)
@@ -77,6 +84,8 @@ func TestEveryLinkInTheManualLeadsSomewhere(t *testing.T) {
 			}
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s links to %s, which does not exist", page, link)
+			} else if !shipped(target) {
+				t.Errorf("%s links to %s, which packaging/dist.sh does not ship", page, link)
 			} else if anchor != "" && !slices.Contains(anchorsOf(renderPage(t, target)), anchor) {
 				t.Errorf("%s links to %s, which has no such heading", page, link)
 			}
@@ -89,10 +98,14 @@ func TestTheManualListsEveryCommandAndFlag(t *testing.T) {
 	for _, row := range regexp.MustCompile("(?m)^\\| `(wavestack .+?)` \\|(.*?)\\|").FindAllStringSubmatch(readPage(t, "../../docs/cli.md"), -1) {
 		documented[row[1]] = slices.Sorted(slices.Values(captures("`--([\\w-]+)", row[2])))
 	}
-	offered := map[string][]string{"wavestack completion": nil} // cobra adds it when the program runs
+	offered := map[string][]string{}
 	var walk func(*cobra.Command)
 	walk = func(parent *cobra.Command) {
 		for _, cmd := range parent.Commands() {
+			if cmd.Name() == "completion" { // its subcommands are cobra's own
+				offered[cmd.CommandPath()] = nil
+				continue
+			}
 			flags := captures(`(?m)^ +(?:-\w, )?--([\w-]+)`, cmd.LocalFlags().FlagUsages())
 			if !cmd.HasSubCommands() || flags != nil {
 				offered[parent.CommandPath()+" "+cmd.Use] = flags

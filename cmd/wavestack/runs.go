@@ -30,6 +30,7 @@ func newRunsCommand() *cobra.Command {
 	o := &runsOptions{}
 	list := newRunsListCommand(o)
 	cmd := &cobra.Command{Use: "runs", Short: "List, show, follow, export, cancel and resume runs", Args: cobra.NoArgs, RunE: list.RunE}
+	cmd.Flags().AddFlagSet(list.Flags())
 	cmd.PersistentFlags().StringVar(&o.file, "config", config.ServerFile, "the settings `file`")
 	cmd.PersistentFlags().BoolVar(&o.asJSON, "json", false, "print JSON alone")
 	cmd.AddCommand(list, newRunsShowCommand(o), newRunsFollowCommand(o), newRunsExportCommand(o), newRunsCancelCommand(o), newRunsResumeCommand(o))
@@ -114,21 +115,29 @@ func (o *runsOptions) completeIssue(cmd *cobra.Command, args []string, typed str
 // terse fits other people's text for one short line of a terminal, with no control character.
 func terse(text string) string { return markdown.Clip(120, markdown.Flatten(text)) }
 
-var issueName = regexp.MustCompile(`^(?:(.*)#)?(\d{1,9})$`)
+var (
+	issueName = regexp.MustCompile(`^(?:(.*)#)?(\d{1,9})$`)
+	issueURL  = regexp.MustCompile(`^(https?://.*)/issues/(\d{1,9})/?(?:[?#].*)?$`)
+)
 
-// findThread reads [[FORGE/]OWNER/NAME#]N, which may leave out as much as the settings make plain.
+// findThread reads an issue's URL, or [[FORGE/]OWNER/NAME#]N, which may leave out as much as the settings make plain.
 func findThread(settings *config.Server, issue string) (run.ThreadKey, error) {
-	found := issueName.FindStringSubmatch(strings.ToLower(issue))
+	found := issueURL.FindStringSubmatch(strings.ToLower(issue))
 	if found == nil {
-		return run.ThreadKey{}, fmt.Errorf("%q names no issue: write it as in acme/shop#40", issue)
+		found = issueName.FindStringSubmatch(strings.ToLower(issue))
+	}
+	if found == nil {
+		return run.ThreadKey{}, fmt.Errorf("%q names no issue: write it as in acme/shop#40, or give its URL", issue)
 	}
 	number, _ := strconv.Atoi(found[2]) // it is a few digits
 	named := func(key run.RepoKey) bool { return found[1] == "" || strings.HasSuffix("/"+string(key), "/"+found[1]) }
 	var matches []run.ThreadKey
 	for _, name := range slices.Sorted(maps.Keys(settings.Forges)) {
-		for _, repo := range settings.Forges[name].Repositories {
+		f := settings.Forges[name]
+		for _, repo := range f.Repositories {
 			// A renamed repository is stored, and so listed, under its first name.
-			if first := run.KeyOf(name, settings.Forges[name].FirstName(repo)); named(first) || named(run.KeyOf(name, repo)) {
+			first := run.KeyOf(name, f.FirstName(repo))
+			if named(first) || named(run.KeyOf(name, repo)) || strings.EqualFold(f.URL+"/"+repo, found[1]) {
 				matches = append(matches, run.ThreadKey{Repo: first, Number: forge.Number(number)})
 			}
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -56,7 +57,7 @@ func (s *storedRun) follow(ctx context.Context, emit func(runEvent) error) error
 				return err
 			}
 		}
-		now := runEvent{Time: time.Now().UTC(), State: runState(s.Run), Status: strings.TrimSpace(report.Headline(s.Run))}
+		now := runEvent{Time: cmp.Or(s.Run.Ended, time.Now()).UTC(), State: runState(s.Run), Status: strings.TrimSpace(report.Headline(s.Run))}
 		if now.State != last.State || now.Status != last.Status {
 			if err := emit(now); err != nil {
 				return err

@@ -23,7 +23,7 @@ type runSummary struct {
 	Title   string    `json:"title"`
 	URL     string    `json:"url"`
 	State   string    `json:"state"`
-	Since   time.Time `json:"since"`
+	Asked   time.Time `json:"asked"`
 	Ended   time.Time `json:"ended,omitzero"`
 	CostUSD float64   `json:"cost_usd"`
 }
@@ -32,7 +32,7 @@ func summarizeRun(listed store.ListedRun) runSummary {
 	r := listed.Run
 	return runSummary{
 		Issue: listed.Thread.String(), Run: r.Ordinal, ID: r.ID, Title: r.Issue.Title, URL: r.Issue.URL,
-		State: runState(r), Since: r.Since, Ended: r.Ended, CostUSD: r.CostUSD,
+		State: runState(r), Asked: r.Since, Ended: r.Ended, CostUSD: r.CostUSD,
 	}
 }
 
@@ -56,7 +56,7 @@ func newRunsListCommand(o *runsOptions) *cobra.Command {
 			}
 			if len(runs) > int(limit) {
 				runs = runs[:limit]
-				cmd.PrintErrf("There are more than %d runs: `wavestack runs list --limit N` shows more.\n", limit)
+				cmd.PrintErrf("There are more runs: a --limit above %d shows them.\n", limit)
 			}
 			rows := make([]runSummary, len(runs))
 			for i, listed := range runs {
@@ -91,9 +91,9 @@ func (o *runsOptions) list(ctx context.Context, limit int) ([]store.ListedRun, e
 
 func printRuns(out io.Writer, rows []runSummary) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ISSUE\tRUN\tSTATE\tSINCE\tCOST\tTITLE")
+	fmt.Fprintln(table, "ISSUE\tRUN\tSTATE\tASKED\tCOST\tTITLE")
 	for _, r := range rows {
-		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t$%.2f\t%s\n", r.Issue, r.Run, r.State, r.Since.Local().Format("2006-01-02 15:04"), r.CostUSD, terse(r.Title))
+		fmt.Fprintf(table, "%s\t%d\t%s\t%s\t$%.2f\t%s\n", r.Issue, r.Run, r.State, r.Asked.Local().Format("2006-01-02 15:04"), r.CostUSD, terse(r.Title))
 	}
 	return table.Flush()
 }

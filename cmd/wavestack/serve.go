@@ -46,6 +46,7 @@ func newServeCommand() *cobra.Command {
 	cmd.Flags().StringVar(&file, "config", config.ServerFile, "the settings `file`")
 	cmd.Flags().BoolVar(&verbose, "verbose", false, "log each webhook too")
 	cmd.Flags().StringVar(&format, "log-format", "text", "the log's `format`: text or json")
+	offer(cmd, "log-format", "text", "json")
 	return cmd
 }
 

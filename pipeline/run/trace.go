@@ -45,7 +45,9 @@ type Span struct {
 func (o Outcome) Span(step Step) Span {
 	span := Span{
 		Stage: step.Stage, Subject: step.Subject, Round: step.Round, Commit: step.Base, Casting: o.Casting, Verdict: Passed,
-		Findings: o.Findings, Started: o.Started, Seconds: o.Duration.Round(time.Millisecond).Seconds(), Tokens: o.Tokens, CostUSD: o.CostUSD, Failure: o.Failure,
+		Findings: o.Findings, Started: o.Started, Tokens: o.Tokens, CostUSD: o.CostUSD, Failure: o.Failure,
+		// Duration.Seconds adds two floats, and so gives 1.8940000000000001.
+		Seconds: float64(o.Duration.Round(time.Millisecond).Milliseconds()) / 1000,
 	}
 	if step.Stage == flow.Gate { // its subject is only a tree's hash
 		span.Subject = ""
