@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path"
+	"strings"
 
 	"wavestack/forge"
 	"wavestack/pipeline/run"
@@ -13,28 +15,38 @@ import (
 
 const maxDelivery = 25 << 20
 
-// Webhooks returns the handler for /hooks/<forge name>.
+// HookPath is where the webhooks of a forge arrive.
+func HookPath(forgeName string) string { return "/hooks/" + forgeName }
+
+// HookedForge reads the forge's name from a delivery's path. Any other path gives what no forge is called.
+func HookedForge(req *http.Request) string {
+	return strings.TrimPrefix(path.Clean(req.URL.Path), HookPath(""))
+}
+
+// Webhooks returns the handler for each HookPath. It takes every path, so that a delivery to a wrong one is counted.
 func (b *Bot) Webhooks() http.Handler {
-	mux := http.NewServeMux()
-	answer := func(w http.ResponseWriter, req *http.Request) {
+	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.Method != http.MethodPost {
+			w.Header().Set("Allow", http.MethodPost)
+			http.Error(w, "this address takes only webhooks: the dashboard is at admin_listen", http.StatusMethodNotAllowed)
+			return
+		}
 		status, message := b.receive(w, req)
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.WriteHeader(status)
 		fmt.Fprintln(w, message)
-	}
-	mux.HandleFunc("POST /hooks/{forge}", answer)
-	mux.HandleFunc("POST /hooks/{forge}/{$}", answer)
-	return mux
+	})
 }
 
 // receive only checks and stores, because a forge waits just a few seconds and never sends again.
 func (b *Bot) receive(w http.ResponseWriter, req *http.Request) (status int, message string) {
-	name := req.PathValue("forge")
+	name := HookedForge(req)
 	host := b.forges[name]
 	if host == nil {
-		return http.StatusNotFound, b.refuse(req, "", store.UnknownForge, fmt.Sprintf("the settings have no forge called %.100q", name))
+		reason := fmt.Sprintf("the path %.100q names no forge in the settings: use /hooks/NAME", req.URL.Path)
+		return http.StatusNotFound, b.refuse(req, "", store.UnknownForge, reason)
 	}
-	body, err := readBody(w, req)
+	body, err := ReadDelivery(w, req)
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return http.StatusRequestEntityTooLarge, b.refuse(req, name, store.TooLarge, fmt.Sprintf("the delivery is larger than %d MiB", maxDelivery>>20))
 	}
@@ -64,8 +76,8 @@ func (b *Bot) receive(w http.ResponseWriter, req *http.Request) (status int, mes
 	return status, message
 }
 
-// readBody reads a usual body into one allocation. It trusts the declared length no further, since nobody has signed that.
-func readBody(w http.ResponseWriter, req *http.Request) ([]byte, error) {
+// ReadDelivery reads a usual body into one allocation. It trusts the declared length no further, since nobody has signed that.
+func ReadDelivery(w http.ResponseWriter, req *http.Request) ([]byte, error) {
 	var body bytes.Buffer
 	body.Grow(int(min(max(req.ContentLength, 0), 64<<10)) + bytes.MinRead)
 	_, err := body.ReadFrom(http.MaxBytesReader(w, req.Body, maxDelivery))

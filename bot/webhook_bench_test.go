@@ -27,7 +27,7 @@ func BenchmarkDeliveries(b *testing.B) {
 	b.Run("baseline", func(b *testing.B) {
 		host := gitea.New("", "", hookSecret)
 		flood(b, 100, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-			if body, err := readBody(w, req); err != nil {
+			if body, err := ReadDelivery(w, req); err != nil {
 				b.Error(err)
 			} else if _, err := host.ReadWebhook(req.Header, body); err == nil {
 				w.WriteHeader(http.StatusAccepted)

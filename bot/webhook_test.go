@@ -109,3 +109,27 @@ func TestAFloodOfRefusalsCostsTwoLinesOfLogAndOneRow(t *testing.T) {
 		})
 	}
 }
+
+func TestADeliveryToAnyWrongPathIsCountedAndLoggedWithItsOwnPath(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		b := receiver(t, newSQLite(t), &log)
+		body := []byte(`{"repository": {"full_name": "acme/shop"}}`)
+		for _, path := range []string{"/hooks/gitea/", "/hooks//gitea"} {
+			if status := answerTo(b, signed(path, "wiki", "id", body)); status != http.StatusAccepted {
+				t.Errorf("%s: answered %d", path, status)
+			}
+		}
+		for _, path := range []string{"/hooks/foo", "/hooks/", "/", "/gitea", "/hooks/gitea/more", "/hooks/Gitea"} {
+			if status := answerTo(b, signed(path, "wiki", "id", body)); status != http.StatusNotFound {
+				t.Errorf("%s: answered %d", path, status)
+			}
+			synctest.Wait()
+		}
+		time.Sleep(3 * refusalPause)
+		counts, err := b.Store.Refusals(t.Context())
+		if err != nil || len(counts) != 1 || counts[0].Times != 6 || strings.Count(log.String(), "/hooks/foo") != 1 || !strings.Contains(log.String(), "/hooks/Gitea") {
+			t.Errorf("counted %+v, %v, and logged:\n%s", counts, err, &log)
+		}
+	})
+}

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -161,7 +163,7 @@ func playRole(ctx context.Context, b *bot.Bot, dashboard http.Handler) error {
 		if err != nil {
 			return fmt.Errorf("%w: set another address in listen", err)
 		}
-		details = append(details, "webhooks", "http://"+hooks.Addr().String()+"/hooks/")
+		details = append(details, hookAddresses(settings, hooks.Addr()))
 		group.Go(func() error { return serveHTTP(ctx, hooks, b.Webhooks()) })
 	}
 	b.Log.Info("serving", details...)
@@ -177,6 +179,19 @@ func playRole(ctx context.Context, b *bot.Bot, dashboard http.Handler) error {
 		return b.Run(ctx)
 	})
 	return group.Wait()
+}
+
+// hookAddresses gives the log each forge's address for webhooks.
+func hookAddresses(settings *config.Server, listening net.Addr) slog.Attr {
+	var addresses []slog.Attr
+	for _, name := range slices.Sorted(maps.Keys(settings.Forges)) {
+		address := "http://" + listening.String() + bot.HookPath(name)
+		if settings.Forges[name].Polls() {
+			address = "none"
+		}
+		addresses = append(addresses, slog.String(name, address))
+	}
+	return slog.GroupAttrs("webhooks", addresses...)
 }
 
 func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {

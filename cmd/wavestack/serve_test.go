@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -28,5 +29,13 @@ forges: {gitea: {url: %q, token: {env: TOKEN}, repositories: [acme/shop]}}}`, se
 	err := serve(t.Context(), config.ServerFile, logging{to: io.Discard})
 	if err == nil || !strings.Contains(err.Error(), "there is no token") || strings.Contains(err.Error(), token) {
 		t.Errorf("got %v, want the forge's answer without the token", err)
+	}
+}
+
+func TestTheLogNamesTheAddressOfEachForgesWebhooks(t *testing.T) {
+	settings := &config.Server{Forges: map[string]config.Forge{"home": {WebhookSecret: config.Secret{Env: "SECRET"}}, "polled": {}}}
+	got := hookAddresses(settings, &net.TCPAddr{IP: net.IPv6loopback, Port: 80}).String()
+	if want := "webhooks=[home=http://[::1]:80/hooks/home polled=none]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

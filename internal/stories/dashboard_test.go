@@ -103,7 +103,7 @@ func TestTheDashboardFollowsARunLiveAndShowsAllTextAsText(t *testing.T) {
 	equal(t, "the answer to an unsigned delivery", status, http.StatusUnauthorized)
 	b.visit(home + "/deliveries")
 	shows("#deliveries", "The signature does not match")
-	s.contains(b.text("#deliveries"), "#1 was queued to be read, and has a run", "The bot's own doing")
+	s.contains(b.text("#deliveries"), "#1 was queued to be read, and has a run", "Done by the bot's own account")
 	inspect("deliveries")
 
 	status, _ = s.fetch(http.MethodGet, "http://"+s.admin+runPage)
