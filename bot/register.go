@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -44,17 +43,17 @@ func (r *repository) register(ctx context.Context) (err error) {
 // check makes sure that the bot can work in the repository, and creates its labels.
 func (r *repository) check(ctx context.Context) error {
 	if _, err := r.Self(ctx); err != nil {
-		return fmt.Errorf("%w: check the url and the login. A Gitea token needs the scopes read:user, read:organization, write:issue and write:repository", err)
+		return advise(err, "check the url and the login")
 	}
 	if _, err := r.Describe(ctx); err != nil {
-		return fmt.Errorf("%w: check its name, and that the bot's account has write access", err)
+		return advise(err, "check its name, and that the bot's account has write access")
 	}
 	settings, err := r.settings(ctx)
 	if err != nil {
 		return err
 	}
 	if err := r.EnsureLabels(ctx, pipeline.OwnLabels(settings.Labels)...); err != nil {
-		return fmt.Errorf("%w: give the bot's account write access to %s", err, r.name)
+		return advise(err, "give the bot's account write access to "+r.name)
 	}
 	r.checked = true
 	return nil

@@ -118,7 +118,7 @@ func (k AgentKind) KeyVariable() string {
 	return usual
 }
 
-// CompleteAgents checks every agent and reads its key, since a role may name any of them.
+// CompleteAgents checks every agent, and fills in its defaults.
 func (s *Server) CompleteAgents() error {
 	if s.Role == Receive { // it runs no agent, and so needs no model's key
 		return nil
@@ -140,7 +140,7 @@ func (s *Server) CompleteAgents() error {
 		if !known {
 			return fmt.Errorf("agents.%s.type must be %s, %s, %s, %s or %s", name, Claude, Codex, Gemini, OpenCode, Command)
 		}
-		if err := cmp.Or(a.completeProgram(s), a.completeModels(defaults), a.completeAPI(s, defaults), a.completeCaps()); err != nil {
+		if err := cmp.Or(a.completeProgram(s), a.completeModels(defaults), a.completeAPI(defaults), a.completeCaps()); err != nil {
 			return fmt.Errorf("agents.%s.%w", name, err)
 		}
 		s.Agents[name] = a
@@ -184,15 +184,28 @@ func (a *Agent) completeModels(defaults vendor) error {
 	return nil
 }
 
-func (a *Agent) completeAPI(s *Server, defaults vendor) error {
+func (a *Agent) completeAPI(defaults vendor) error {
 	if a.APIKey == (Secret{}) {
 		a.APIKey.Env = a.Type.KeyVariable()
 	}
 	a.APIURL = strings.TrimRight(cmp.Or(a.APIURL, defaults.apiURL), "/")
-	if a.Type == Command && a.APIURL == "" && a.APIKey == (Secret{}) {
+	if !a.callsModels() {
 		return nil
 	}
-	return cmp.Or(CheckURL("api_url", a.APIURL), a.APIKey.load("api_key", s))
+	return CheckURL("api_url", a.APIURL)
+}
+
+func (a Agent) callsModels() bool { return a.Type != Command || a.APIURL != "" || a.APIKey.named() }
+
+// ReadKey reads the key of an agent that CompleteAgents has completed, if it needs one.
+func (s *Server) ReadKey(name string) error {
+	a := s.Agents[name]
+	if s.Role == Receive || !a.callsModels() {
+		return nil
+	}
+	err := a.APIKey.load("agents."+name+".api_key", s)
+	s.Agents[name] = a
+	return err
 }
 
 func (a *Agent) completeCaps() error {

@@ -20,6 +20,9 @@ const (
 	GitHub ForgeKind = "github"
 )
 
+// GiteaScopes are those that the bot's token needs.
+const GiteaScopes = "read:user, read:organization, write:issue and write:repository"
+
 // Forge is one server and the repositories that the bot serves on it.
 type Forge struct {
 	// Type is by default the forge's name.
@@ -55,6 +58,17 @@ func (f Forge) FirstName(repository string) string {
 
 // Polls reports whether the bot takes no webhooks from this forge.
 func (f Forge) Polls() bool { return !f.WebhookSecret.named() }
+
+// LoginAdvice says how to mend a login that the forge refuses.
+func (f Forge) LoginAdvice() string {
+	switch {
+	case f.App != nil:
+		return "check app.id, the key in " + f.App.PrivateKey.Source() + ", and this machine's clock"
+	case f.UseGH:
+		return "run `gh auth login`"
+	}
+	return "replace the token in " + f.Token.Source() + " with a new one of the bot's account"
+}
 
 // App is a GitHub App.
 type App struct {

@@ -24,6 +24,20 @@ func (s Secret) Value() string { return s.value }
 
 func (s Secret) named() bool { return s.Env+s.File != "" }
 
+// Source says where the secret is kept.
+func (s Secret) Source() string {
+	if s.Env != "" {
+		return "the environment variable " + s.Env
+	}
+	return "the file " + s.File
+}
+
+// SecretError is a secret that is not where the settings say.
+type SecretError struct {
+	error
+	Secret Secret
+}
+
 // String keeps the value out of logs.
 func (s Secret) String() string { return "[secret]" }
 
@@ -38,22 +52,21 @@ func (s *Secret) UnmarshalYAML(node *yaml.Node) error {
 }
 
 func (s *Secret) load(key string, server *Server) error {
-	var source string
 	switch {
 	case s.Env != "":
-		source, s.value = "the environment variable "+s.Env, os.Getenv(s.Env)
+		s.value = os.Getenv(s.Env)
 	case s.File != "":
 		s.File = server.resolve(s.File)
 		text, err := textfile.Read(s.File)
 		if err != nil {
-			return fmt.Errorf("%s: %w", key, err)
+			return SecretError{fmt.Errorf("%s: %w", key, err), *s}
 		}
-		source, s.value = "the file "+s.File, text
+		s.value = text
 	default:
 		return fmt.Errorf("%s is required: give it as %s", key, secretForms)
 	}
 	if s.value = strings.TrimSpace(s.value); s.value == "" {
-		return fmt.Errorf("%s: %s holds no value", key, source)
+		return SecretError{fmt.Errorf("%s: %s holds no value", key, s.Source()), *s}
 	}
 	return nil
 }

@@ -10,7 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"wavestack/internal/textfile"
@@ -19,8 +21,11 @@ import (
 // ServerFile is where commands look for the server's settings.
 const ServerFile = "wavestack.yaml"
 
-// DefaultListen suits a forge or a reverse proxy on the same machine.
-const DefaultListen = "127.0.0.1:7420"
+// The default addresses suit a forge, a reverse proxy or a browser on the same machine.
+const (
+	DefaultListen      = "127.0.0.1:7420"
+	DefaultAdminListen = "127.0.0.1:7421"
+)
 
 // Server is the content of ServerFile.
 type Server struct {
@@ -117,11 +122,15 @@ func Load(file string) (*Server, error) {
 		if err := s.complete(); err != nil {
 			return err
 		}
-		return s.CompleteAgents()
+		err := s.CompleteAgents()
+		for _, name := range slices.Sorted(maps.Keys(s.Agents)) { // a role may name any of them
+			err = cmp.Or(err, s.ReadKey(name))
+		}
+		return err
 	})
 }
 
-// LoadForges is for commands that can go on without a model's key. It leaves out CompleteAgents.
+// LoadForges is for commands that can go on without a model's key. It leaves out CompleteAgents and ReadKey.
 func LoadForges(file string) (*Server, error) { return load(file, (*Server).complete) }
 
 // LoadStorage is for commands that only read the database, and so need none of the other secrets.
@@ -138,7 +147,7 @@ func load(file string, complete func(*Server) error) (*Server, error) {
 	}
 	s := &Server{
 		Listen:        DefaultListen,
-		AdminListen:   "127.0.0.1:7421",
+		AdminListen:   DefaultAdminListen,
 		DataDir:       "wavestack-data",
 		SweepInterval: time.Minute,
 		Role:          ReceiveAndWork,

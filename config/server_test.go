@@ -92,6 +92,12 @@ func TestATokenOpensTheDashboardToOtherAddressesAndIsKeptSecret(t *testing.T) {
 	}
 }
 
+func TestTwoAddressesMayShareAPortWhereTheyDoNotClash(t *testing.T) {
+	mustLoad(t, minimal+"listen: 10.0.0.5:7421")
+	mustLoad(t, minimal+"listen: 127.0.0.1:0\nadmin_listen: 127.0.0.1:0")
+	mustLoad(t, minimal+"role: work\nadmin_listen: 127.0.0.1:7420")
+}
+
 func TestPathsStartAtTheSettingsFileOrAtHome(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
@@ -134,6 +140,9 @@ func TestBadSettingsGiveOneMessageThatNamesTheCause(t *testing.T) {
 		{"a list of forges", "forges:\n- gitea", `line 2: forges must be a set of "key: value" pairs`},
 		{"an unknown sandbox", minimal + "sandbox: docker", `sandbox is "docker": use bubblewrap or none`},
 		{"a port alone", minimal + "listen: 7420", `listen is "7420": write it as host:port, like 127.0.0.1:7420`},
+		{"one address twice", minimal + "listen: 127.0.0.1:7421", "listen is 127.0.0.1:7421 and admin_listen is 127.0.0.1:7421: give each a port of its own"},
+		{"the dashboard's port on every interface", minimal + "listen: :7421", "listen is :7421 and admin_listen is 127.0.0.1:7421: give each a port of its own"},
+		{"one address by two names", minimal + "admin_listen: localhost:7420", "listen is 127.0.0.1:7420 and admin_listen is localhost:7420: give each a port of its own"},
 		{"a repository without its owner", with("acme/shop", "shop"), `forges.gitea.repositories: "shop" is not of the form owner/name`},
 		{"a URL without a scheme", with("https://", ""), "forges.gitea.url must start with http:// or https://, and hold no password"},
 		{"a URL with a password", with("https://", "https://bot:"+token+"@"), "forges.gitea.url must start with http:// or https://, and hold no password"},

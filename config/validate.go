@@ -49,6 +49,8 @@ func (s *Server) complete() error {
 		return fmt.Errorf("role is %q: use %s, %s or %s", s.Role, Receive, Work, ReceiveAndWork)
 	case s.Role == Receive && !s.Database.Shared():
 		return errors.New("role is receive, but no other server can work on a SQLite file: set database to a postgres:// URL")
+	case s.Role != Work && Clash(s.Listen, s.AdminListen):
+		return fmt.Errorf("listen is %s and admin_listen is %s: give each a port of its own", s.Listen, s.AdminListen)
 	}
 	s.TrustedUsers = logins(s.TrustedUsers)
 	return cmp.Or(
@@ -106,6 +108,14 @@ func CheckAddress(key, address string) error {
 		return fmt.Errorf("%s is %q: write it as host:port, like 127.0.0.1:7420", key, address)
 	}
 	return nil
+}
+
+// Clash reports whether a server could not listen on both addresses.
+func Clash(one, other string) bool {
+	a, errA := net.ResolveTCPAddr("tcp", one)
+	b, errB := net.ResolveTCPAddr("tcp", other)
+	everywhere := func(ip net.IP) bool { return ip == nil || ip.IsUnspecified() }
+	return errA == nil && errB == nil && a.Port != 0 && a.Port == b.Port && (a.IP.Equal(b.IP) || everywhere(a.IP) || everywhere(b.IP))
 }
 
 // CheckURL checks the address of a service.

@@ -20,6 +20,12 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrUnavailable is a fault that should pass by itself: no connection, an overload or a restart.
 	ErrUnavailable = errors.New("the forge is unavailable")
+	// ErrLogin is a token or a key that the forge does not take.
+	ErrLogin = errors.New("the forge refuses the login")
+	// ErrScope is a token that lacks a scope for the call.
+	ErrScope = errors.New("the token lacks a scope")
+	// ErrNoForge is an address at which something other than the forge's API answers.
+	ErrNoForge = errors.New("there is no forge at this address")
 	// ErrSignature is a webhook that the forge did not sign.
 	ErrSignature = errors.New("the signature does not match: set the same secret on the webhook and in webhook_secret")
 )

@@ -13,19 +13,24 @@ import (
 	"wavestack/pipeline/agent"
 )
 
-// checkAgents is given the fault that the loader found in the agents' settings, if any.
-func (d *doctor) checkAgents(ctx context.Context, fault error) {
+// checkAgents is given the faults that the loader found, if any: in the agents' settings, and with each one's key.
+func (d *doctor) checkAgents(ctx context.Context, fault error, noKeys map[string]error) {
 	if fault != nil {
-		d.check("agents", "").fail(fault, "Correct that in "+d.File+". A key is given as api_key: {env: NAME} or {file: PATH}.")
+		d.check("agents", "").fail(fault, d.settingsFix(fault))
 		return
 	}
 	for _, name := range slices.Sorted(maps.Keys(d.settings.Agents)) {
-		c := d.check("agent", name)
+		c, noKey := d.check("agent", name), noKeys[name]
+		if noKey != nil {
+			d.check("key", name).fail(noKey, d.settingsFix(noKey))
+		}
 		switch a, err := agent.New(name, d.settings.Agents[name]); {
 		case err != nil:
 			c.fail(err, "Install the program on the PATH of the bot's user, or give its path in agents."+name+".command.")
 		case a.Type == config.Command: // it may know only the stages of a run
 			c.pass("found its program, which only a run will call")
+		case noKey != nil:
+			c.warn("found its program, and did not try it", "Give it its key, and run this again.")
 		case d.Quick || d.box == nil:
 			c.warn("found its program and a key, and tried neither", "To try them, run this without --quick, with a sandbox that works.")
 		default:
@@ -40,7 +45,7 @@ func (d *doctor) tryAgent(ctx context.Context, c check, a *agent.Agent) {
 	_, unavailable := errors.AsType[*agent.Unavailable](err)
 	switch {
 	case refused:
-		c.fail(err, "Put a valid key, of an account that has credit, in agents."+a.Name+".api_key.")
+		c.fail(err, "Put a valid key, of an account that has credit, in "+a.APIKey.Source()+".")
 	case unavailable:
 		c.fail(err, "Check agents."+a.Name+".api_url and the network, or name a model that the key can use in agents."+a.Name+".models.")
 	case err != nil:

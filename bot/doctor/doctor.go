@@ -87,14 +87,13 @@ func Run(ctx context.Context, options Options) (Report, error) {
 func (d *doctor) examine(ctx context.Context) {
 	settings, err := config.LoadForges(d.File)
 	if c := d.check("settings", ""); err != nil {
-		if errors.Is(err, config.ErrNoSettings) {
-			c.fail(err, "Run `wavestack init`, or name the file with --config.")
-		} else {
-			c.fail(err, "Correct "+d.File+": docs/settings.md lists every key.")
-		}
+		c.fail(err, d.settingsFix(err))
 		return
 	}
-	noAgents := settings.CompleteAgents()
+	noAgents, noKeys := settings.CompleteAgents(), map[string]error{}
+	for name := range settings.Agents {
+		noKeys[name] = settings.ReadKey(name)
+	}
 	d.settings, d.leaks = settings, leak.New(settings.SecretValues()...)
 	d.checkSecrets()
 
@@ -105,16 +104,31 @@ func (d *doctor) examine(ctx context.Context) {
 	defer os.RemoveAll(dir)
 	d.settings = settings.WorkingIn(dir)
 	d.checkDatabase(ctx)
+	d.checkAddresses(ctx)
 	hasGit := d.checkGit(ctx)
 	if settings.Role != config.Receive {
 		if hasGit {
 			d.checkSandbox(ctx)
 		}
-		d.checkAgents(ctx, noAgents)
+		d.checkAgents(ctx, noAgents, noKeys)
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings.Forges)) {
 		d.checkForge(ctx, name, hasGit)
 	}
+}
+
+// settingsFix says what to do about an error of the loader's.
+func (d *doctor) settingsFix(err error) string {
+	missing, _ := errors.AsType[config.SecretError](err)
+	switch secret := missing.Secret; {
+	case errors.Is(err, config.ErrNoSettings):
+		return "Run `wavestack init`, or name the file with --config."
+	case secret.Env != "":
+		return "Set " + secret.Env + ", for the doctor and for the bot. Or put the secret in a file, and name that in " + d.File + " as {file: PATH}."
+	case secret.File != "":
+		return "Put the secret in " + secret.File + ", where the bot's user can read it, or correct that path in " + d.File + "."
+	}
+	return "Correct " + d.File + ": docs/settings.md lists every key."
 }
 
 // check is one line of the report, before its result is known.

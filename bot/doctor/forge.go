@@ -55,6 +55,10 @@ func (r *repository) checkRights(ctx context.Context) bool {
 	switch c := r.check("rights"); {
 	case errors.Is(err, forge.ErrUnavailable):
 		c.fail(err, "Check that "+r.entry.URL+" is the forge's address, and can be reached from here.")
+	case errors.Is(err, forge.ErrNoForge):
+		c.fail(err, "Correct forges."+r.forgeName+".url.")
+	case errors.Is(err, forge.ErrLogin), errors.Is(err, forge.ErrScope):
+		c.fail(err, "To mend the login, "+r.entry.LoginAdvice()+".")
 	case err != nil:
 		c.fail(err, fmt.Sprintf("Give the login under forges.%s the rights that docs/%s.md lists.", r.forgeName, r.entry.Type))
 	default:
@@ -69,6 +73,7 @@ func (r *repository) checkTrust(ctx context.Context) {
 	c := r.check("trust")
 	self, standings, err := r.standings(ctx)
 	trusted, unproven := strings.Join(standings[trust.Trusted], ", "), strings.Join(standings[trust.Unproven], ", ")
+	owner, _, _ := strings.Cut(r.name, "/")
 	switch {
 	case err != nil:
 		c.fail(err, "Let the bot's login read the repository's members.")
@@ -77,6 +82,9 @@ func (r *repository) checkTrust(ctx context.Context) {
 			"Give the bot an account of its own, and give people write access or list them in trusted_users.")
 	case trusted == "":
 		c.fail(fmt.Errorf("nobody can steer: the bot cannot see whether %s can write", unproven), fix)
+	case self.Login.Is(forge.Login(owner)) && !self.Shared:
+		c.warn(fmt.Sprintf("%s can steer, but not the repository's owner: the bot signs in as %s, and ignores that account's labels and commands", trusted, self.Login),
+			"Give the bot an account of its own, and put that one's token in "+r.entry.Token.Source()+".")
 	case unproven != "":
 		c.warn(fmt.Sprintf("%s can steer, but not %s: the bot cannot see whether they can write", trusted, unproven), fix)
 	default:
@@ -93,6 +101,7 @@ func (r *repository) standings(ctx context.Context) (self forge.User, names map[
 	if err != nil {
 		return self, nil, err
 	}
+	members := len(users)
 	var listed []forge.Login
 	for _, name := range slices.Concat(r.settings.TrustedUsers, r.entry.TrustedUsers) {
 		login := forge.Login(name)
@@ -101,12 +110,16 @@ func (r *repository) standings(ctx context.Context) (self forge.User, names map[
 		}
 	}
 	judge, names := trust.NewJudge(r.Repo, self, listed), map[trust.Standing][]string{}
-	for _, user := range users {
+	for i, user := range users {
 		standing, err := judge.Standing(ctx, user)
 		if err != nil {
 			return self, nil, err
 		}
-		names[standing] = append(names[standing], string(user.Login))
+		name := string(user.Login)
+		if i >= members { // only the settings know of them
+			name += " (if there is such an account)"
+		}
+		names[standing] = append(names[standing], name)
 	}
 	return self, names, nil
 }

@@ -5,14 +5,41 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"slices"
+	"syscall"
 	"time"
 
+	"wavestack/bot/web"
+	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/pipeline/run"
 	"wavestack/pipeline/store"
 )
+
+// checkAddresses listens where the server will.
+func (d *doctor) checkAddresses(ctx context.Context) {
+	if d.settings.Role != config.Work { // it listens even if it polls
+		d.checkAddress(ctx, "listen", d.settings.Listen)
+	}
+	d.checkAddress(ctx, "admin_listen", d.settings.AdminListen)
+}
+
+func (d *doctor) checkAddress(ctx context.Context, key, address string) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	switch c := d.check(key, ""); {
+	case err == nil:
+		_ = listener.Close() // nothing was accepted
+		c.pass(address + " is free")
+	case !errors.Is(err, syscall.EADDRINUSE):
+		c.fail(err, "Set "+key+" to an address of this machine, with a port that the bot's user may take.")
+	case d.serverRuns(ctx):
+		c.pass(address + " is in use, and a wavestack server is running")
+	default:
+		c.fail(err, "Stop the program that has this port, or set another in "+key+".")
+	}
+}
 
 func (d *doctor) serverRuns(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -22,7 +49,7 @@ func (d *doctor) serverRuns(ctx context.Context) bool {
 		return false
 	}
 	resp, err := new(http.Transport).RoundTrip(req) // with no proxy
-	return err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK
+	return err == nil && resp.Body.Close() == nil && resp.Header.Get("Server") == web.ServerName
 }
 
 // watchServer does for a running server what listen does, from its record of deliveries.
@@ -73,8 +100,11 @@ func (r *repository) lastSeen(ctx context.Context, record *store.Store) (last se
 }
 
 func explain(verdict store.Verdict) error {
-	if verdict == store.BadSignature {
+	switch verdict {
+	case store.BadSignature:
 		return forge.ErrSignature
+	case store.UnknownForge:
+		return errors.New("its URL does not end in /hooks/ and the forge's name")
 	}
 	return fmt.Errorf("the server refused it (%s), and its log says why", verdict)
 }

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"strings"
 	"time"
 
+	"wavestack/bot"
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/forge/gitea"
@@ -36,7 +36,7 @@ func (r *repository) checkWebhook(ctx context.Context, f *fetched) {
 			return
 		}
 	} else if err != nil {
-		c.fail(err, "Set another address in listen, and in the webhook.")
+		c.warn("was not tried, since the doctor cannot listen at "+receiver, "Mend listen. If its port changes, change it in the webhook too.")
 		return
 	}
 	defer stop()
@@ -95,14 +95,14 @@ func (r *repository) listen(ctx context.Context, arrivals chan<- error) (stop fu
 		return nil, err
 	}
 	server := &http.Server{ReadTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		name := strings.TrimPrefix(req.URL.Path, "/hooks/")
+		name := bot.HookedForge(req)
 		if _, known := r.settings.Forges[name]; req.Method != http.MethodPost || (known && name != r.forgeName) {
 			return
 		}
-		body, err := io.ReadAll(http.MaxBytesReader(w, req.Body, 25<<20))
+		body, err := bot.ReadDelivery(w, req)
 		var hint forge.Hint
 		if name != r.forgeName {
-			err = fmt.Errorf("its URL ends in %q, and not in /hooks/%s", req.URL.Path, r.forgeName)
+			err = fmt.Errorf("its URL ends in %q, and not in %s", req.URL.Path, bot.HookPath(r.forgeName))
 		} else if err == nil {
 			hint, err = r.host.ReadWebhook(req.Header, body)
 		}
@@ -126,9 +126,11 @@ func (r *repository) hooksPage() string {
 
 // silenceFix lists the likely causes, one a line.
 func (r *repository) silenceFix() string {
-	causes := []string{fmt.Sprintf("A webhook must lead to /hooks/%s, with all its events. See %s, which also shows why a delivery failed.", r.forgeName, r.hooksPage())}
+	causes := []string{fmt.Sprintf("A webhook must lead to %s at %s, with all its events. See %s, which also shows why a delivery failed.",
+		bot.HookPath(r.forgeName), r.settings.Listen, r.hooksPage())}
 	if r.entry.Type == config.Gitea {
-		causes = append(causes, "`wavestack init` adds it.", gitea.PrivateAddressAdvice)
+		causes = append(causes, "If there is none, `wavestack init --webhook-url URL` adds it. One that is there must be corrected on that page.",
+			gitea.PrivateAddressAdvice)
 	}
 	if host, _, _ := net.SplitHostPort(r.settings.Listen); config.IsLoopback(host) {
 		causes = append(causes, "From another machine or a container, only a reverse proxy can reach this listen address.")

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"wavestack/bot"
 	"wavestack/config"
 )
 
@@ -20,7 +21,7 @@ func hookURL(address, forgeName string) string {
 	if address == Polling || address == "" {
 		return ""
 	}
-	path := "/hooks/" + forgeName
+	path := bot.HookPath(forgeName)
 	return strings.TrimSuffix(strings.TrimRight(address, "/"), path) + path
 }
 
@@ -36,14 +37,21 @@ func nearbyAddress(forgeURL, listen string) string {
 	return "http://" + net.JoinHostPort(host, port)
 }
 
-// listenFor is where the bot must listen for a webhook. One with https or no port is taken to pass a reverse proxy.
-func listenFor(webhookURL string) string {
+// directAddress is where the bot must listen for a webhook that comes straight to it.
+// It is empty for one with https or no port, which is taken to pass a reverse proxy.
+func directAddress(webhookURL string) string {
 	switch u, err := url.Parse(webhookURL); {
 	case err != nil || u.Scheme != "http" || u.Port() == "":
-		return config.DefaultListen
+		return ""
 	case config.IsLoopback(u.Hostname()):
 		return u.Host
 	default:
 		return ":" + u.Port()
 	}
+}
+
+// covers reports whether a bot that listens on one address gets what is sent to a directAddress.
+func covers(listen, direct string) bool {
+	host, _, _ := net.SplitHostPort(listen)
+	return config.Clash(listen, direct) && (!config.IsLoopback(host) || !strings.HasPrefix(direct, ":"))
 }

@@ -96,16 +96,16 @@ func (in *installer) askLogin(ctx context.Context, d *draft) (err error) {
 	if d.Login != "" {
 		return errors.New("--login is for GitHub: on Gitea the bot has a token")
 	}
-	d.Token, err = in.askSecret(ctx, "secrets/gitea-token", "GITEA_TOKEN", "Token of the bot's own account")
+	d.Token, err = in.askSecret(ctx, "secrets/gitea-token", tokenVariable, "Token of the bot's own account")
 	if err == nil && d.Token.File == "" {
-		return errors.New("set GITEA_TOKEN to a token of the bot's own account, with the scopes read:user, read:organization, write:issue and write:repository")
+		return errors.New("set " + tokenVariable + " to a token of the bot's own account, with the scopes " + config.GiteaScopes)
 	}
 	return err
 }
 
 func (in *installer) askWebhook(ctx context.Context, d *draft) error {
 	if d.Listen != "" {
-		if err := config.CheckAddress("--listen", d.Listen); err != nil {
+		if err := cmp.Or(config.CheckAddress("--listen", d.Listen), checkNotDashboard("--listen", d.Listen)); err != nil {
 			return err
 		}
 	}
@@ -119,11 +119,21 @@ func (in *installer) askWebhook(ctx context.Context, d *draft) error {
 	if d.Forge == config.Gitea {
 		usual = cmp.Or(nearbyAddress(d.URL, cmp.Or(d.Listen, config.DefaultListen)), Polling)
 	}
-	if err := in.ask(ctx, &d.WebhookURL, "URL at which the forge reaches the bot, or none to poll", usual, checkWebhookURL); err != nil {
+	err := in.ask(ctx, &d.WebhookURL, "URL at which the forge reaches the bot, or none to poll", usual, func(address string) error {
+		return cmp.Or(checkWebhookURL(address), checkNotDashboard("--webhook-url", cmp.Or(d.Listen, directAddress(address))))
+	})
+	if err != nil {
 		return err
 	}
 	d.WebhookURL = hookURL(d.WebhookURL, string(d.Forge))
-	d.Listen = cmp.Or(d.Listen, listenFor(d.WebhookURL))
+	d.Listen = cmp.Or(d.Listen, directAddress(d.WebhookURL), config.DefaultListen)
+	return nil
+}
+
+func checkNotDashboard(flag, listen string) error {
+	if config.Clash(listen, config.DefaultAdminListen) {
+		return fmt.Errorf("%s has the port of the dashboard, %s: use another, as in %s", flag, config.DefaultAdminListen, config.DefaultListen)
+	}
 	return nil
 }
 

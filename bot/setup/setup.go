@@ -41,6 +41,8 @@ type installer struct {
 	adminTokens map[string]string
 	// secrets are kept out of errors, which may quote a forge.
 	secrets []string
+	// newToken is set if the forge's token came with this run, and was in no file before.
+	newToken bool
 }
 
 // Server writes the server's settings unless they exist, and prepares the repositories that they name.
@@ -84,6 +86,7 @@ func (in *installer) begin(ctx context.Context) error {
 	if d.Login == App {
 		return in.beginWithApp(ctx, d)
 	}
+	in.newToken = d.Token.value != ""
 	var settings *config.Server
 	if err = cmp.Or(in.writeSecrets(d), in.writeSettings(d)); err == nil {
 		settings, err = in.prepareRepositories(ctx)

@@ -184,16 +184,18 @@ func TestAMissingOrBadFlagIsNamedAndNothingIsWritten(t *testing.T) {
 	const address = "https://git.example.com"
 	shop := []string{"acme/shop"}
 	for want, answers := range map[string]setup.Answers{
-		"--url is required":                {},
-		"--url must start with http":       {URL: "git.example.com"},
-		"--repository is required":         {URL: address},
-		`"shop" is not of the form`:        {URL: address, Repositories: []string{"shop"}},
-		"set GITEA_TOKEN":                  {URL: address, Repositories: shop},
-		"--login is for GitHub":            {URL: address, Repositories: shop, Login: setup.GH},
-		"--login gh polls":                 {URL: address, Repositories: shop, Forge: config.GitHub, Login: setup.GH, WebhookURL: address},
-		"--webhook-url must start with":    {URL: address, Repositories: shop, Forge: config.GitHub, WebhookURL: "bot:7420"},
-		`--listen is "7420"`:               {URL: address, Repositories: shop, Forge: config.GitHub, Listen: "7420"},
-		"use one of claude, codex, gemini": {URL: address, Repositories: shop, Forge: config.GitHub, Agent: "robot"},
+		"--url is required":                           {},
+		"--url must start with http":                  {URL: "git.example.com"},
+		"--repository is required":                    {URL: address},
+		`"shop" is not of the form`:                   {URL: address, Repositories: []string{"shop"}},
+		"set GITEA_TOKEN":                             {URL: address, Repositories: shop},
+		"--login is for GitHub":                       {URL: address, Repositories: shop, Login: setup.GH},
+		"--login gh polls":                            {URL: address, Repositories: shop, Forge: config.GitHub, Login: setup.GH, WebhookURL: address},
+		"--webhook-url must start with":               {URL: address, Repositories: shop, Forge: config.GitHub, WebhookURL: "bot:7420"},
+		`--listen is "7420"`:                          {URL: address, Repositories: shop, Forge: config.GitHub, Listen: "7420"},
+		"--listen has the port of the dashboard":      {URL: address, Repositories: shop, Forge: config.GitHub, Listen: ":7421"},
+		"--webhook-url has the port of the dashboard": {URL: address, Repositories: shop, Forge: config.GitHub, WebhookURL: "http://127.0.0.1:7421"},
+		"use one of claude, codex, gemini":            {URL: address, Repositories: shop, Forge: config.GitHub, Agent: "robot"},
 	} {
 		err := setup.Server(t.Context(), setup.Options{File: config.ServerFile, Out: io.Discard, Answers: answers})
 		if files, _ := os.ReadDir("."); err == nil || !strings.Contains(err.Error(), want) || len(files) > 0 {

@@ -14,10 +14,14 @@ import (
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
+// ServerName is in the Server header of each answer, by which the doctor tells a running bot from another program.
+const ServerName = "wavestack"
+
 // confine tells browsers to keep the pages to themselves.
 func confine(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
+		header.Set("Server", ServerName)
 		header.Set("Content-Security-Policy", policy)
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")

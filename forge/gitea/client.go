@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -78,8 +80,15 @@ func (e *statusError) Error() string {
 	if e.status == 0 {
 		return fmt.Sprintf("%s: %v", e.activity, e.cause)
 	}
-	return fmt.Sprintf("%s: Gitea answered %d: %.300v", e.activity, e.status, e.cause)
+	said := strings.TrimSpace(sdkWrapping.ReplaceAllString(e.cause.Error(), "$1"))
+	if said == "" || strings.HasPrefix(said, "<") { // a proxy's page
+		said = http.StatusText(e.status)
+	}
+	return fmt.Sprintf("%s: Gitea answered %d: %.300s", e.activity, e.status, said)
 }
+
+// sdkWrapping is what the SDK puts around a body that is not JSON.
+var sdkWrapping = regexp.MustCompile(`(?s)^unknown API error: .*? method and '(.*)' body$`)
 
 func (e *statusError) Unwrap() error { return e.cause }
 
@@ -89,6 +98,10 @@ func (e *statusError) Is(kind error) bool {
 	switch e.status {
 	case http.StatusNotFound:
 		return kind == forge.ErrNotFound
+	case http.StatusUnauthorized:
+		return kind == forge.ErrLogin
+	case http.StatusForbidden: // only its words tell a missing scope from a missing right
+		return kind == forge.ErrScope && strings.Contains(e.cause.Error(), "required scope")
 	case 0, http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return kind == forge.ErrUnavailable
 	}
@@ -100,6 +113,19 @@ func explain(activity string, resp *sdk.Response, err error) error {
 		return nil
 	}
 	return &statusError{activity, statusOf(resp), err}
+}
+
+// explainLogin is for the first call, where a wrong address or token shows.
+func (f *Forge) explainLogin(resp *sdk.Response, err error) error {
+	if unsent, ok := errors.AsType[*url.Error](err); ok {
+		return explain("cannot connect to "+f.url, resp, unsent.Err)
+	}
+	_, notJSON := errors.AsType[*json.SyntaxError](err)
+	// A port with TLS answers plain HTTP with 400.
+	if status := statusOf(resp); notJSON || status == http.StatusNotFound || status == http.StatusBadRequest {
+		return fmt.Errorf("%w: %s/api/v1 is not Gitea's API (status %d)", forge.ErrNoForge, f.url, status)
+	}
+	return explain("look up the token's account", resp, err)
 }
 
 func statusOf(resp *sdk.Response) int {

@@ -30,7 +30,7 @@ func (f *Forge) EnsureWebhook(ctx context.Context, repository, url string) (earl
 		return "", err
 	}
 	for _, hook := range hooks {
-		if strings.HasSuffix(hook.Config["url"], "/hooks/"+path.Base(url)) {
+		if strings.HasSuffix(strings.TrimRight(hook.Config["url"], "/"), "/hooks/"+path.Base(url)) {
 			return hook.Config["url"], nil
 		}
 	}

@@ -17,7 +17,7 @@ func (r *repo) Self(ctx context.Context) (forge.User, error) {
 	}
 	user, resp, err := r.api(ctx).GetMyUserInfo()
 	if err != nil {
-		return forge.User{}, explain("look up the token's account", resp, err)
+		return forge.User{}, r.explainLogin(resp, err)
 	}
 	self := userOf(user)
 	r.self.Store(&self)

@@ -94,7 +94,13 @@ func (e *refusal) Error() string {
 
 // Is counts a deleted issue, which gives a 410, as missing.
 func (e *refusal) Is(kind error) bool {
-	return kind == forge.ErrNotFound && (e.status == http.StatusNotFound || e.status == http.StatusGone)
+	switch e.status {
+	case http.StatusNotFound, http.StatusGone:
+		return kind == forge.ErrNotFound
+	case http.StatusUnauthorized:
+		return kind == forge.ErrLogin
+	}
+	return false
 }
 
 // refusalIn finds a refusal in either library's error, or returns nil.

@@ -86,7 +86,7 @@ func TestDoctorNamesEachFaultWithItsFix(t *testing.T) {
 		{"another secret, a typo and no key", map[string]string{".wavestack.yaml": "tests: make"}, func(s *story) {
 			check(s, s.place.(giteaPlace).repo.AddWebhook(s.Context(), "http://"+s.hooks+"/hooks/"+s.forgeName(), "another"))
 			s.agent = "{type: claude}"
-		}, map[string]string{"webhook": "signature does not match", "gate": `did you mean "test"`, "agents": "ANTHROPIC_API_KEY"}},
+		}, map[string]string{"webhook": "signature does not match", "gate": `did you mean "test"`, "key": "Set ANTHROPIC_API_KEY"}},
 		{"another path, and no writer but the bot", map[string]string{".wavestack.yaml": "flow: quik"}, func(s *story) {
 			s.place.addWebhook("http://" + s.hooks + "/hook")
 			s.place.revoke(reviewer)

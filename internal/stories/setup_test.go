@@ -80,7 +80,7 @@ func TestInitDoctorAndServeLeadFromAnEmptyFolderToAStack(t *testing.T) {
 	s.contains(string(s.send(maintainer, http.MethodGet, "/issue_templates", "")), "Acceptance criteria")
 
 	findings := s.diagnose(0)
-	for _, name := range []string{"settings", "database", "git", "sandbox", "agent", "rights", "labels", "trust", "webhook", "gate"} {
+	for _, name := range []string{"settings", "database", "listen", "admin_listen", "git", "sandbox", "agent", "rights", "labels", "trust", "webhook", "gate"} {
 		equal(t, findings[name], strings.HasPrefix(findings[name], "ok: "), true)
 	}
 	s.contains(findings["trust"]+findings["gate"], "maintainer", "reviewer", "`make test` passed")
@@ -101,7 +101,7 @@ func TestInitDoctorAndServeLeadFromAnEmptyFolderToAStack(t *testing.T) {
 
 func TestInitKeepsNoBadTokenSaysWhatAnAdminMustDoAndCanBeRepeated(t *testing.T) {
 	s := begin(t, gitea, nil)
-	s.contains(s.initOnGitea([]string{"GITEA_TOKEN=mistyped"}, 1), "401", "write:issue")
+	s.contains(s.initOnGitea([]string{"GITEA_TOKEN=0123-not-a-token"}, 1), "401", "mistyped, expired or revoked")
 	equal(t, "files that are left", len(must(os.ReadDir(s.dir))(t)), 0)
 
 	said := s.initOnGitea([]string{"GITEA_TOKEN=" + s.place.token(giteaBot) + "\r\n"}, 0)
