@@ -38,6 +38,13 @@ const (
 	GH  Login = "gh"
 )
 
+// The choices of Answers. The first of each is the default.
+var (
+	Forges = []config.ForgeKind{config.Gitea, config.GitHub}
+	Logins = []Login{App, GH}
+	Agents = []config.AgentKind{config.Claude, config.Codex, config.Gemini}
+)
+
 // draft is the settings before they are written. Its WebhookURL is whole, or empty.
 type draft struct {
 	*Answers
@@ -57,7 +64,7 @@ func (in *installer) interview(ctx context.Context) (*draft, error) {
 }
 
 func (in *installer) askForge(ctx context.Context, d *draft) error {
-	if err := in.choose(ctx, &d.Forge, "--forge", "Forge", config.Gitea, config.GitHub); err != nil {
+	if err := in.choose(ctx, &d.Forge, "--forge", "Forge", Forges...); err != nil {
 		return err
 	}
 	usual := map[config.ForgeKind]string{config.GitHub: "https://github.com"}[d.Forge]
@@ -84,21 +91,21 @@ func (in *installer) askForge(ctx context.Context, d *draft) error {
 
 func (in *installer) askLogin(ctx context.Context, d *draft) (err error) {
 	if d.Forge == config.GitHub {
-		return in.choose(ctx, &d.Login, "--login", "Sign in as a new App, or with the login of gh", App, GH)
+		return in.choose(ctx, &d.Login, "--login", "Sign in as a new App, or with the login of gh", Logins...)
 	}
 	if d.Login != "" {
 		return errors.New("--login is for GitHub: on Gitea the bot has a token")
 	}
-	d.Token, err = in.askSecret(ctx, "secrets/gitea-token", "GITEA_TOKEN", "Token of the bot's own account")
+	d.Token, err = in.askSecret(ctx, "secrets/gitea-token", tokenVariable, "Token of the bot's own account")
 	if err == nil && d.Token.File == "" {
-		return errors.New("set GITEA_TOKEN to a token of the bot's own account, with the scopes read:user, read:organization, write:issue and write:repository")
+		return errors.New("set " + tokenVariable + " to a token of the bot's own account, with the scopes " + config.GiteaScopes)
 	}
 	return err
 }
 
 func (in *installer) askWebhook(ctx context.Context, d *draft) error {
 	if d.Listen != "" {
-		if err := config.CheckAddress("--listen", d.Listen); err != nil {
+		if err := cmp.Or(config.CheckAddress("--listen", d.Listen), checkNotDashboard("--listen", d.Listen)); err != nil {
 			return err
 		}
 	}
@@ -112,11 +119,21 @@ func (in *installer) askWebhook(ctx context.Context, d *draft) error {
 	if d.Forge == config.Gitea {
 		usual = cmp.Or(nearbyAddress(d.URL, cmp.Or(d.Listen, config.DefaultListen)), Polling)
 	}
-	if err := in.ask(ctx, &d.WebhookURL, "URL at which the forge reaches the bot, or none to poll", usual, checkWebhookURL); err != nil {
+	err := in.ask(ctx, &d.WebhookURL, "URL at which the forge reaches the bot, or none to poll", usual, func(address string) error {
+		return cmp.Or(checkWebhookURL(address), checkNotDashboard("--webhook-url", cmp.Or(d.Listen, directAddress(address))))
+	})
+	if err != nil {
 		return err
 	}
 	d.WebhookURL = hookURL(d.WebhookURL, string(d.Forge))
-	d.Listen = cmp.Or(d.Listen, listenFor(d.WebhookURL))
+	d.Listen = cmp.Or(d.Listen, directAddress(d.WebhookURL), config.DefaultListen)
+	return nil
+}
+
+func checkNotDashboard(flag, listen string) error {
+	if config.Clash(listen, config.DefaultAdminListen) {
+		return fmt.Errorf("%s has the port of the dashboard, %s: use another, as in %s", flag, config.DefaultAdminListen, config.DefaultListen)
+	}
 	return nil
 }
 
@@ -126,7 +143,7 @@ func (in *installer) askAgent(ctx context.Context, d *draft) (err error) {
 			return err
 		}
 	}
-	if err := in.choose(ctx, &d.Agent, "--agent", "Coding agent", config.Claude, config.Codex, config.Gemini); err != nil {
+	if err := in.choose(ctx, &d.Agent, "--agent", "Coding agent", Agents...); err != nil {
 		return err
 	}
 	variable := d.Agent.KeyVariable()
