@@ -3,6 +3,8 @@ package proof
 import (
 	"regexp"
 	"strings"
+
+	"wavestack/internal/markdown"
 )
 
 // report is what one kind of runner says in an output.
@@ -18,8 +20,6 @@ func anyOf(patterns ...string) *regexp.Regexp {
 }
 
 var (
-	colour = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\r`)
-
 	nothingFound = anyOf(`^=* ?no tests ran in `, `^No test(s| files) found`, `^Error: No test files found`, `No test suite found in file`,
 		`Your test suite must contain at least one test`, `^ERROR: not found: `, `^go: warning: ".*" matched no packages`)
 
@@ -44,15 +44,20 @@ var (
 // Read says what a command's output shows, given whether it exited with 0.
 // The output may end with the JUnit XML that the command wrote to files.
 func Read(output string, succeeded bool) Outcome {
-	output = withoutEvents(colour.ReplaceAllString(output, ""))
-	r, others := readGo(output), readSummaries(output)
-	r.found, r.counts = r.found || others.found, r.counts.plus(others.counts)
+	output = withoutEvents(strings.ReplaceAll(markdown.WithoutTerminalCodes(output), "\r", ""))
+	r := readGo(output)
+	for _, other := range []report{readNumberFirst(numberFirst, output), readNode(output), readUnittest(output)} {
+		r.found, r.counts = r.found || other.found, r.counts.plus(other.counts)
+	}
 	// These two repeat what a summary says.
 	if !r.found {
 		r = readJUnit(output)
 	}
 	if !r.found {
 		r = readTAP(output)
+	}
+	if !r.found {
+		r = readNumberFirst(scriptSummary, output)
 	}
 	r.found = r.found || nothingFound.MatchString(output)
 	outcome := Outcome{Result: r.result(output, succeeded), Reported: r.found}

@@ -10,19 +10,20 @@ import (
 var (
 	// numberFirst is "3 passed, 1 skipped".
 	numberFirst = regexp.MustCompile(`(?m)` + strings.Join([]string{
-		`^=* ?\d+ \w+(, \d+ \w+)* in [\d.]+s.*`,                       // pytest
+		`^=* ?\d+ \w+(, \d+ (subtests )?\w+)* in [\d.]+s.*`,           // pytest
 		`^Tests: +\d+ .*total`,                                        // jest
 		`^ +Tests +\d+ .*\(\d+\)$`,                                    // vitest
 		`^ +\d+ (passing \(.*\)|failing|pending)$`,                    // mocha
 		`^test result: .*`,                                            // cargo
 		`^\d+ (examples?|runs|tests?), (\d+ \w+, )?\d+ failures?\b.*`, // rspec, minitest, bats
-		`^\d+ (tests? )?(passed|failed)(, \d+ \w+)*\.?$`,              // scripts
 	}, "|"))
+	// scriptSummary is so plain that the code under test may print it too.
+	scriptSummary = regexp.MustCompile(`(?m)^\d+ (tests? )?(passed|failed)(, \d+ \w+)*\.?$`)
 	numberAndWord = regexp.MustCompile(`(\d+) (?:tests? )?([a-z]+)`)
 	// wordFirst is node's "# pass 3".
 	wordFirst = regexp.MustCompile(`(?m)^(?:#|ℹ) (pass|fail|skipped|todo) +(\d+)$`)
-	// emptyFile is a file without tests, which node counts as one test that passed.
-	emptyFile = regexp.MustCompile(`(?m)^(ok \d+ -|✔) \S+\.[cm]?[jt]s( \(.*\))?$`)
+	// passedFile is a pass under a file's name. In TAP, one that holds tests has them before its "ok".
+	passedFile = regexp.MustCompile(`(?m)^(?:# Subtest: .*\nok \d+ -|✔) (\S+\.[cm]?[jt]s)(?: \(.*\))?$`)
 	// unittest gives a total, and then "FAILED (failures=1)".
 	unittest      = regexp.MustCompile(`(?m)^Ran (\d+) tests? in .*\n\n(.*)`)
 	wordAndNumber = regexp.MustCompile(`(?:\(|, )([a-z ]+)=(\d+)`)
@@ -53,8 +54,8 @@ func (c Counts) withTotal(total int) Counts {
 	return c
 }
 
-func readSummaries(output string) (r report) {
-	for _, line := range numberFirst.FindAllString(output, -1) {
+func readNumberFirst(summary *regexp.Regexp, output string) (r report) {
+	for _, line := range summary.FindAllString(output, -1) {
 		var counts Counts
 		total := 0
 		for _, match := range numberAndWord.FindAllStringSubmatch(line, -1) {
@@ -67,13 +68,24 @@ func readSummaries(output string) (r report) {
 		}
 		r.found, r.counts = true, r.counts.plus(counts.withTotal(total))
 	}
+	return r
+}
+
+func readNode(output string) (r report) {
 	for _, match := range wordFirst.FindAllStringSubmatch(output, -1) {
 		r.found = true
 		r.counts.add(match[1], number(match[2]))
-		if match[1] == "pass" {
-			r.counts.Passed -= min(number(match[2]), len(emptyFile.FindAllString(output, -1)))
+	}
+	// Node counts a file without tests as one test that passed. A suite that is named after a file has a heading.
+	for _, match := range passedFile.FindAllStringSubmatch(output, -1) {
+		if r.counts.Passed > 0 && !strings.Contains(output, "▶ "+match[1]+"\n") {
+			r.counts.Passed--
 		}
 	}
+	return r
+}
+
+func readUnittest(output string) (r report) {
 	for _, summary := range unittest.FindAllStringSubmatch(output, -1) {
 		var counts Counts
 		for _, match := range wordAndNumber.FindAllStringSubmatch(summary[2], -1) {
