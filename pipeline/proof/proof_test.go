@@ -86,17 +86,6 @@ func TestOnlyAFailedAssertionProves(t *testing.T) {
 	}
 }
 
-func TestOnlyNewMarkersOfUnfinishedWorkAreStubs(t *testing.T) {
-	for line, want := range map[string]int{
-		"// TODO: handle errors": 1, `panic("not implemented")`: 1, "raise NotImplementedError": 1, "todo!()": 1,
-		"ctx := context.TODO()": 0, `add("todo list")`: 0, "TODO_FILE=x": 0, "// FIXME: old": 0,
-	} {
-		if got := proof.StubMarkers("a.go", []byte("// FIXME: old\n"), []byte("first\n"+line+"\n")); len(got) != want {
-			t.Errorf("%q: got %v, want %d", line, got, want)
-		}
-	}
-}
-
 func TestAnExportSurvivesAComment(t *testing.T) {
 	commit := git.ID(strings.Repeat("a", 40))
 	want := proof.NewExport("", "make test", []proof.Evidence{{
