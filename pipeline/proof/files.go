@@ -9,26 +9,46 @@ import (
 	"wavestack/internal/git"
 )
 
+// specLanguage ends the files in which a "spec" is a test. In others it is more often a specification.
+const specLanguage = `\.(rb|[cm]?[jt]sx?|coffee|lua|sh|cr|exs)$`
+
 var (
-	testFolder = regexp.MustCompile(`(?i)(^|/)(tests?|specs?|testdata|__tests__|__snapshots__|__mocks__|fixtures)/`)
-	testName   = regexp.MustCompile(`(?i)(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](test|spec)s?\.\w+$|(?-i:[a-z]Tests?\.\w+$)`)
-	dataFolder = regexp.MustCompile(`(?i)(^|/)(testdata|__snapshots__|fixtures)/`)
+	testFolder = anyOf(
+		`(?i:(^|/)(tests?|testdata|__(tests|snapshots|mocks|fixtures)__|step_definitions)/|^fixtures/)`,
+		`(^|/)(cypress/(e2e|integration|component)|(cypress|e2e|specs?)/(support|fixtures|cassettes))/`,
+		`^specs?/.*`+specLanguage, `(^|/)specs?/.*(\.rb|[a-z]Spec\.\w+)$`)
+	testName = anyOf(
+		`(?i:(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-]tests?\.\w+$|[._-]specs?`+specLanguage+`)`,
+		`[a-z]Tests?\.\w+$`, `\.(cy\.[jt]sx?|feature|bats)$`, `(^|/)x?t/.*\.t$`)
+	dataFolder = regexp.MustCompile(`(?i)(^|/)(testdata|__snapshots__|__fixtures__|fixtures)/`)
+	sourceFile = regexp.MustCompile(`\.([cm]?[jt]sx?|vue|svelte|go|py|rb|rs|java|kt|cs|php)$`)
 	helperPath = regexp.MustCompile(`(?i)(^|/)(__mocks__|support|helpers?|resources|data)/` +
 		`|(^|/)((test|spec|rails)_?)?(conftest|__init__|helpers?|utils?|common|setup)(_test)?\.\w+$`)
 	inlineTest = regexp.MustCompile(`(?m)^\s*(#\[(\w+::)?test\b|#\[cfg\(test\)\]|>>> |/// ` + "```" + `|iex> |test "|unittest\s*\{|def test_)|import\.meta\.vitest`)
 )
 
 // IsTest reports whether the path is that of a test, or of a file that serves tests.
-func IsTest(file string) bool { return testFolder.MatchString(file) || HasTestName(file) }
+func IsTest(file string) bool {
+	return testFolder.MatchString(file) || HasTestName(file) || IsTestData(file)
+}
 
 // HasTestName reports whether the file would be a test in any folder.
 func HasTestName(file string) bool { return testName.MatchString(file) }
 
 // IsTestData reports whether the file is a fixture or an expected output, which no runner takes for a test.
-func IsTestData(file string) bool { return dataFolder.MatchString(file) }
+// Code in a folder of fixtures among the product's files is the product's.
+func IsTestData(file string) bool {
+	return dataFolder.MatchString(file) && (testFolder.MatchString(file) || !sourceFile.MatchString(file))
+}
 
-func isSupport(file string) bool {
-	return IsTestData(file) || IsTest(file) && helperPath.MatchString(file)
+// supports reports whether the file is a fixture or a helper that the tests may need.
+func supports(file string, tests []string) bool {
+	if !IsTestData(file) || testFolder.MatchString(file) {
+		return IsTestData(file) || IsTest(file) && helperPath.MatchString(file)
+	}
+	// Fixtures among the product's files serve the tests beside them, except that Django keeps an app's own data there.
+	parent := file[:dataFolder.FindStringIndex(file)[0]]
+	return slices.ContainsFunc(tests, func(test string) bool { return strings.HasPrefix(test, parent+"/") && path.Ext(test) != ".py" })
 }
 
 // Cited is what a claim's files turn out to be, with the change.
@@ -86,7 +106,7 @@ func (c Claim) HoldsTests(file string, content []byte) bool {
 }
 
 // Carried lists the changed files to take to the base. Beside the claim's tests these are
-// all fixtures and helpers, for want of which even an empty test could fail there, and the
+// the fixtures and helpers, for want of which even an empty test could fail there, and the
 // deletion of what may be a test's old name, which would clash with its new one.
 //
 // Other tests stay behind, as their failures would say nothing of this criterion. So do
@@ -99,7 +119,7 @@ func (c Cited) Carried(changes []git.Change) []string {
 		renamed := change.Deleted && IsTest(file) && slices.ContainsFunc(tests, func(test string) bool {
 			return path.Dir(test) == path.Dir(file) || path.Base(test) == path.Base(file)
 		})
-		if renamed || slices.Contains(tests, file) || isSupport(file) && !change.Deleted {
+		if renamed || slices.Contains(tests, file) || supports(file, tests) && !change.Deleted {
 			carried = append(carried, file)
 		}
 	}

@@ -18,7 +18,7 @@ var settingsFile = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
 	`(GNU)?makefile|.*\.mk|\.?justfile|taskfile\.ya?ml|rakefile|\.pre-commit-config\.yaml`,
 	`\.golangci\.\w+|staticcheck\.conf|\.?revive\.toml`,
 	`\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.flake8|\.?ruff\.toml|\.?mypy\.ini|\.?pylintrc|\.coveragerc|pyrightconfig\.json`,
-	`\.(eslint|prettier|stylelint|mocha|nyc|c8)(rc|ignore)(\.\w+)?|biome\.jsonc?|tsconfig\.json|karma\.conf\.\w+`,
+	`\.(eslint|prettier|stylelint|mocha|nyc|c8)(rc|ignore)(\.\w+)?|biome\.jsonc?|tsconfig(\.spec)?\.json|karma\.conf\.\w+`,
 	`(jest|vitest|eslint|prettier|playwright|cypress|ava)\.(config|workspace|setup)\.\w+`,
 	`\.?(clippy|rustfmt)\.toml|nextest\.toml|\.rspec|\.rubocop(_todo)?\.yml|\.shellcheckrc|phpunit\.xml(\.dist)?`,
 }, "|") + `)$`)
