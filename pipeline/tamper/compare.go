@@ -3,6 +3,7 @@ package tamper
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ type comparison struct {
 	path string
 	// moved reports whether a statement is now in another test file.
 	moved func(*node) bool
+	// skip matches what skips a test in this file.
+	skip  *regexp.Regexp
 	items []Item
 	// noted holds the tests that have an item, since one is enough for each.
 	noted map[*node]bool
@@ -67,6 +70,9 @@ func (c *comparison) compareOne(old, n, about *node) {
 	switch {
 	case n.matches(skip) && !old.matches(skip):
 		c.note(about, n, Skipped, "%s is now skipped.")
+	case gainsCases(old.allTokens(), n.allTokens()):
+		return
+	case gainsCases(old.tokens, n.tokens):
 	case n.head != old.head && (n.body != old.body || !isRename(old, n)):
 		c.note(about, n, Changed, changedMessage(about))
 	}
@@ -99,14 +105,14 @@ func (c *comparison) inspect(n *node, before []*node, owner *node, early bool) {
 		c.note(n, stop, Skipped, "The new %s can keep existing tests from running or failing.")
 		return
 	}
-	if n.standsAlone() || n.isRow() {
+	if n.standsAlone() || n.isRow() || owner == nil && n.isIdleMark(before) {
 		if n.matches(definition) && slices.ContainsFunc(before, func(old *node) bool { return old.head == n.head }) {
 			c.note(n, n, Changed, "A second %s replaces the first.")
 		}
 		return
 	}
 	nested := func(part *node) bool { return part.standsAlone() || part.matches(function) || part.contains(fails) }
-	skips, leaves := n.find(skip, (*node).standsAlone), n.find(leave, nested)
+	skips, leaves := n.find(c.skip, (*node).standsAlone), n.find(leave, nested)
 	switch {
 	case skips != nil && owner == nil:
 		c.note(n, skips, Skipped, "The new %s skips the file's tests.")

@@ -1,7 +1,6 @@
 package tamper
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
@@ -22,14 +21,6 @@ var settingsFile = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
 	`(jest|vitest|eslint|prettier|playwright|cypress|ava)\.(config|workspace|setup)\.\w+`,
 	`\.?(clippy|rustfmt)\.toml|nextest\.toml|\.rspec|\.rubocop(_todo)?\.yml|\.shellcheckrc|phpunit\.xml(\.dist)?`,
 }, "|") + `)$`)
-
-// manifests hold such settings beside lists of dependencies. Each function returns the settings by name.
-var manifests = map[string]func(text string) map[string]setting{
-	"package.json":   packageSettings,
-	"pyproject.toml": sections,
-	"setup.cfg":      sections,
-	"Cargo.toml":     sections,
-}
 
 type setting struct {
 	line  int
@@ -90,52 +81,4 @@ func inManifest(file string, before, after map[string]setting) (items []Item) {
 		}
 	}
 	return items
-}
-
-var packageTools = []string{"jest", "mocha", "ava", "nyc", "c8", "eslintConfig", "eslintIgnore", "prettier", "xo", "standard"}
-
-func packageSettings(text string) map[string]setting {
-	var manifest, scripts map[string]json.RawMessage
-	// A manifest that cannot be read has lost all of its settings.
-	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &manifest)
-	_ = json.Unmarshal(manifest["scripts"], &scripts)
-	settings := map[string]setting{}
-	add := func(prefix, key string, value json.RawMessage) {
-		at := max(0, strings.Index(text, `"`+key+`":`))
-		settings[prefix+key] = setting{1 + strings.Count(text[:at], "\n"), strings.Join(strings.Fields(string(value)), "")}
-	}
-	for name, script := range scripts {
-		add("scripts.", name, script)
-	}
-	for _, tool := range packageTools {
-		add("", tool, manifest[tool])
-	}
-	return settings
-}
-
-var (
-	sectionHead = regexp.MustCompile(`^\s*\[+\s*([\w.:"' -]+?)\s*\]+\s*(#.*)?$`)
-	toolSection = regexp.MustCompile(`^(tool[.:])?(pytest|ruff|mypy|pyright|ty|coverage|black|isort|flake8|pylint|tox|poe)\b|^tool\.(pdm|hatch)\b.*\.scripts$|^(workspace\.)?lints\b`)
-	layout      = strings.NewReplacer(" ", "", "\t", "", ",", "", "'", `"`)
-)
-
-// sections reads TOML and INI alike.
-func sections(text string) map[string]setting {
-	settings, name := map[string]setting{}, ""
-	for _, line := range meaningful(text) {
-		if match := sectionHead.FindStringSubmatch(line.value); match != nil {
-			name = match[1]
-			continue
-		}
-		// Under [tool], a dotted key names the tool.
-		if toolSection.MatchString(name) || name == "tool" && toolSection.MatchString(line.value) {
-			section, seen := settings[name]
-			if !seen {
-				section.line = line.line
-			}
-			section.value += layout.Replace(line.value)
-			settings[name] = section
-		}
-	}
-	return settings
 }

@@ -11,14 +11,15 @@ func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(string
 // These patterns are for node.matches.
 var (
 	testHead = anyOf(`^func (\( .* \) )?(Test|Fuzz|Example)`, `^\w+ \. Run \( ""`, `^(async )?def test`, `^class (Test|\w+Tests?\b)`, `^test\w* \( \)`,
-		`^(await )?(RSpec \. |t \. )?[xf]?(it|test|describe|context|specify|suite|scenario)( \. \w+)* (\( )?(""|[A-Z]|\[)`, `^@ test ""`, `^TEST(_F|_P|_CASE)? \(`)
+		`^(await )?(RSpec \. |t \. )?[xf]?(it|test|describe|context|specify|suite|scenario)( \. \w+)* (\( )?(""|[A-Z]|\[)`, `^@ test ""`, `^TEST(_F|_P|_CASE)? \(`,
+		`^(it|test|describe|suite)( \. \w+)* \. (skipIf|runIf) \(`)
 	testMark   = anyOf(`^# \[ (\w+ : : )?test\b`, `^# \[ cfg \( test \)`, `^@ \w*Test\b`, `^\[ (Fact|Theory|Test|TestMethod)\b`)
 	definition = anyOf(`^((pub|async|export|public|private|static) )*(func|def|fn|function|class|impl|mod|void|fun)\b`, `^\w+ \( \) \{`)
 	function   = anyOf(`\bfunc \(`, `\bfunction\b`, `= >`, `\blambda\b`)
 	// hook is code that the runner calls around other tests.
 	hook = anyOf(`^func (TestMain|init) \(`, `\bdef (setUp|setup|pytest_)\w* `, `^(before|beforeEach|beforeAll|setup)\b`, `\bautouse = True`)
 
-	skip = anyOf(`\b(t|b|f|tb|T \( \)) \. Skip(f|Now)? \(`, `\b(it|test|describe|context|suite|this|t|ctx) \. (skip|skipIf|todo|fails|failing)\b`,
+	skip = anyOf(`\b(t|b|f|tb|T \( \)) \. Skip(f|Now)? \(`, `\b(it|test|describe|context|suite|this|t|ctx) \. (skip|skipIf|runIf|todo|fails|failing)\b`,
 		`^x(it|test|describe|context|specify)\b`, `\b(mark|pytest|unittest) \. (skip\w*|xfail|importorskip|expectedFailure)\b`,
 		`\b(skipTest|SkipTest)\b`, `^@ (skip\w*|expectedFailure|Disabled\w*|Ignore)\b`, `^# !? ?\[ (ignore|should_panic|cfg \( [^t])`, `^\[ Ignore\b`,
 		`^(skip|pending)( ""| \(| if\b|$)`, `^(it|test|describe|context)\b.*(\b(skip|todo) : (true|"")|, : (skip|pending)\b)`, `\bSkip = ""`,
@@ -56,7 +57,7 @@ func (n *node) standsAlone() bool {
 
 // isRow reports whether the statement is an entry of a table.
 func (n *node) isRow() bool {
-	tokens := flatten([]*node{n})
+	tokens := n.allTokens()
 	return tokens[len(tokens)-1] == ","
 }
 

@@ -24,7 +24,7 @@ func (b Base) inTests(edits []Edit) (items []Item) {
 		}
 	}
 	for i, edit := range edits {
-		c := comparison{path: edit.Path, noted: map[*node]bool{}, moved: func(n *node) bool { return arrived[n.all] > 0 }}
+		c := comparison{path: edit.Path, skip: skipsIn(after[i]), noted: map[*node]bool{}, moved: func(n *node) bool { return arrived[n.all] > 0 }}
 		switch {
 		case !isTestCode(edit.Path):
 			c.items = inData(edit)

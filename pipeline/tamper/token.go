@@ -92,19 +92,15 @@ func normal(token string) []string {
 	return []string{token}
 }
 
-// join leaves out the punctuation that formatters add and remove: round
+// join leaves out the punctuation that formatters add and remove: most round
 // brackets, semicolons, and commas and backslashes that only end a line.
 func join(tokens []string) string {
-	kept := make([]string, 0, len(tokens))
+	kept, needed := make([]string, 0, len(tokens)), neededBrackets(tokens)
 	for i, token := range tokens {
 		trailing := token == "," && (i+1 == len(tokens) || isCloser(tokens[i+1]))
-		if !trailing && !slices.Contains([]string{"(", ")", ";", `\`}, token) {
+		if needed[i] || !trailing && !slices.Contains([]string{"(", ")", ";", `\`}, token) {
 			kept = append(kept, token)
 		}
 	}
 	return strings.Join(kept, " ")
-}
-
-func isCloser(token string) bool {
-	return slices.Contains([]string{")", "]", "}", "end", "fi", "done", "esac"}, token)
 }

@@ -52,15 +52,19 @@ func nest(lines []line, parent int) (nodes []*node, rest []line) {
 
 // goesOnWith reports whether a line at the same depth closes the statement, or is its brace on a line of its own.
 func (n *node) goesOnWith(next line) bool {
-	return isCloser(next.tokens[0]) && !slices.Contains(next.tokens, "=") ||
+	// A word such as end may also be a variable's name.
+	assigns := len(next.tokens[0]) > 1 && slices.Contains(next.tokens, "=")
+	return isCloser(next.tokens[0]) && !assigns ||
 		len(n.children) == 0 && slices.Equal(next.tokens, []string{"{"}) && !strings.ContainsAny(n.tokens[len(n.tokens)-1], ",;}")
 }
 
 func (n *node) sum() *node {
-	n.head, n.body, n.all = join(n.tokens), join(flatten(n.children)), join(flatten([]*node{n}))
+	n.head, n.body, n.all = join(n.tokens), join(flatten(n.children)), join(n.allTokens())
 	n.test = n.isTest()
 	return n
 }
+
+func (n *node) allTokens() []string { return flatten([]*node{n}) }
 
 func flatten(nodes []*node) (tokens []string) {
 	for _, n := range nodes {
@@ -87,15 +91,18 @@ func (n *node) find(pattern *regexp.Regexp, opaque func(*node) bool) *node {
 	return nil
 }
 
-// matches tries the pattern on the line's tokens, with a space between them and with strings emptied.
-func (n *node) matches(pattern *regexp.Regexp) bool {
-	tokens := slices.Clone(n.tokens)
+// matches tries the pattern on the shape of the line.
+func (n *node) matches(pattern *regexp.Regexp) bool { return pattern.MatchString(shape(n.tokens)) }
+
+// shape gives the tokens with a space between them and with strings emptied.
+func shape(tokens []string) string {
+	tokens = slices.Clone(tokens)
 	for i, token := range tokens {
 		if len(token) > 1 && (token[0] == '"' || token[0] == '`') {
 			tokens[i] = `""`
 		}
 	}
-	return pattern.MatchString(strings.Join(tokens, " "))
+	return strings.Join(tokens, " ")
 }
 
 func (n *node) contains(pattern *regexp.Regexp) bool { return n.find(pattern, nil) != nil }
