@@ -16,7 +16,7 @@ var (
 	testFolder = anyOf(
 		`(?i:(^|/)(tests?|testdata|__(tests|snapshots|mocks|fixtures)__|step_definitions)/|^fixtures/)`,
 		`(^|/)(cypress/(e2e|integration|component)|(cypress|e2e|specs?)/(support|fixtures|cassettes))/`,
-		`^specs?/.*`+specLanguage, `(^|/)specs?/.*(\.rb|[a-z]Spec\.\w+)$`)
+		`^spec/(data|resources)/`, `^specs?/.*`+specLanguage, `(^|/)specs?/.*(\.rb|[a-z]Spec\.\w+)$`)
 	testName = anyOf(
 		`(?i:(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-]tests?\.\w+$|[._-]specs?`+specLanguage+`)`,
 		`[a-z]Tests?\.\w+$`, `\.(cy\.[jt]sx?|feature|bats)$`, `(^|/)x?t/.*\.t$`)

@@ -38,6 +38,7 @@ func TestOnlyWhatServesTheTestsIsCarriedToTheBase(t *testing.T) {
 		{"tests/test_a.py", "fixtures/a.json", true},
 		{"spec/a_spec.rb", "spec/support/a.rb", true},
 		{"spec/a_spec.rb", "spec/fixtures/a.yml", true},
+		{"spec/a_spec.rb", "spec/data/a.csv", true},
 		{"parser/a_test.go", "parser/fixtures/a.json", true},
 		{"cmd/a_test.go", "parser/fixtures/a.json", false},
 		{"shop/tests.py", "shop/fixtures/countries.json", false},

@@ -9,7 +9,7 @@ import (
 	"wavestack/pipeline/proof"
 )
 
-// prose in a folder called specs or tests is no test.
+// prose in a folder of tests is no test.
 var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)\.git\w+$`)
 
 func (b Base) inTests(edits []Edit) (items []Item) {

@@ -17,7 +17,7 @@ type node struct {
 
 var (
 	importLine = regexp.MustCompile(`^(import\b|from \S+ import\b|(pub )?use [\w:{]|using [\w.]+;|package \w|#include|require(_relative)?[ (]["']|['"]use strict)`)
-	required   = regexp.MustCompile(`^(const|let|var) [^=]*= require "[^"]*"( \. \w+)*$`)
+	required   = regexp.MustCompile(`^(const|let|var) [^=]*= require "[^"]*"( \. \w+| \( \))*$`)
 	decorator  = regexp.MustCompile(`^(@[\w.]+(\(.*|\s*(#.*|//.*)?)$|#\[|\[[A-Z]\w+(\(.*\))?\]$)`)
 )
 
