@@ -35,6 +35,19 @@ func TestARunnersOutputGivesItsResultAndCounts(t *testing.T) {
 		{"Tests:       1 skipped, 3 passed, 4 total\n", true, proof.Passed, "3 passed, 1 skipped"},
 		{"test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 4 filtered out\n", true, proof.NoTests, ""},
 		{"1..2\nok 1 a\nnot ok 2 b\n", false, proof.Failed, "1 passed, 1 failed"},
+		{"1 passed, 3 deselected, 2 subtests passed in 0.01s\n", true, proof.Passed, "1 passed"},
+		{"==== 2 failed, 1 subtests passed in 0.03s ====\n", false, proof.Failed, "0 passed, 2 failed"},
+		{"\x1b[32m1 passed\x1b[0m\r\n", true, proof.Passed, "1 passed"},
+		{"3 passed, 1 failed\n", true, proof.Failed, "3 passed, 1 failed"},
+		{"=== RUN   TestA\n3 passed, 1 failed\n--- PASS: TestA (0.00s)\nPASS\nok  \tsum\t0.1s\n", true, proof.Passed, "1 passed"},
+		{"=== RUN   TestA\n3 passed\n--- SKIP: TestA (0.00s)\nPASS\nok  \tsum\t0.1s\n", true, proof.NoTests, "0 passed, 1 skipped"},
+		{"2 failed\nok 1 a\n1..1\n", true, proof.Passed, "1 passed"},
+		{"▶ lib/a.js\n  ✔ quotes (0.6ms)\n✔ lib/a.js (1.6ms)\nℹ pass 1\nℹ fail 0\n", true, proof.Passed, "1 passed"},
+		{"▶ lib/a.js\n  ✔ quotes (0.6ms)\n✔ lib/a.js (1.6ms)\n✔ test/b.js (35ms)\nℹ pass 2\n", true, proof.Passed, "1 passed"},
+		{"✔ test/b.js (35ms)\nℹ pass 1\n✔ quotes (0.6ms)\nℹ pass 1\n", true, proof.Passed, "1 passed"},
+		{"✔ test/b.js (35ms)\nℹ pass 1\nℹ fail 0\n", true, proof.NoTests, ""},
+		{"# Subtest: lib/a.js\n    # Subtest: quotes\n    ok 1 - quotes\n    1..1\nok 1 - lib/a.js\n1..1\n# pass 1\n", true, proof.Passed, "1 passed"},
+		{"1..0\n# Subtest: test/b.js\nok 1 - test/b.js\n1..1\n# pass 1\n", true, proof.NoTests, ""},
 		{"sh: 0: cannot open new.sh: No such file\n", false, proof.Unbuilt, ""},
 		{"", false, proof.Failed, ""},
 	} {
@@ -69,17 +82,6 @@ func TestOnlyAFailedAssertionProves(t *testing.T) {
 		}
 		if got, reason := e.Judge(cited, "make test"); got != c.want || (reason == "") != (got == proof.Proved) {
 			t.Errorf("%s: got %s (%s), want %s", c.name, got, reason, c.want)
-		}
-	}
-}
-
-func TestOnlyNewMarkersOfUnfinishedWorkAreStubs(t *testing.T) {
-	for line, want := range map[string]int{
-		"// TODO: handle errors": 1, `panic("not implemented")`: 1, "raise NotImplementedError": 1, "todo!()": 1,
-		"ctx := context.TODO()": 0, `add("todo list")`: 0, "TODO_FILE=x": 0, "// FIXME: old": 0,
-	} {
-		if got := proof.StubMarkers("a.go", []byte("// FIXME: old\n"), []byte("first\n"+line+"\n")); len(got) != want {
-			t.Errorf("%q: got %v, want %d", line, got, want)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"wavestack/pipeline/proof"
 )
 
-// prose in a folder called specs or tests is no test.
+// prose in a folder of tests is no test.
 var prose = regexp.MustCompile(`(?i)\.(md|rst|adoc)$|(^|/)\.git\w+$`)
 
 func (b Base) inTests(edits []Edit) (items []Item) {
@@ -24,7 +24,7 @@ func (b Base) inTests(edits []Edit) (items []Item) {
 		}
 	}
 	for i, edit := range edits {
-		c := comparison{path: edit.Path, noted: map[*node]bool{}, moved: func(n *node) bool { return arrived[n.all] > 0 }}
+		c := comparison{path: edit.Path, skip: skipsIn(after[i]), noted: map[*node]bool{}, moved: func(n *node) bool { return arrived[n.all] > 0 }}
 		switch {
 		case !isTestCode(edit.Path):
 			c.items = inData(edit)
