@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -75,22 +73,13 @@ func newFlowShowCommand() *cobra.Command {
 	return cmd
 }
 
-var builtinFlows = []string{"quick", "spec", "standard", "tdd", "thorough"}
-
 // completeFlow offers the built-in flows and those of the checkout here.
 func completeFlow(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	if len(args) > 0 {
+	library, err := readLibrary(flow.Folder)
+	if err != nil || len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	names := slices.Clone(builtinFlows)
-	files, _ := filepath.Glob(filepath.Join(flow.Folder, "flows", "*")) // the pattern is well formed
-	for _, file := range files {
-		if flow.Reads(file) {
-			names = append(names, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+	return library.Names(), cobra.ShellCompDirectiveNoFileComp
 }
 
 func showFlow(out io.Writer, name string, source bool) error {

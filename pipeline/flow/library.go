@@ -92,6 +92,9 @@ func builtinRoles() Roles { return builtins().Roles }
 // Spec is the flow that drafts a spec in place of building one.
 const Spec = "spec"
 
+// Names lists the flows, with the built-in ones.
+func (l *Library) Names() []string { return sortedKeys(l.flows, builtins().flows) }
+
 // Source returns the text of a flow.
 func (l *Library) Source(name string) (string, error) {
 	s, err := l.source(name, source{})
@@ -116,7 +119,7 @@ func (l *Library) source(name string, asker source) (source, error) {
 	if s, found := builtins().flows[name]; found {
 		return s, nil
 	}
-	names := slices.DeleteFunc(sortedKeys(l.flows, builtins().flows), func(name string) bool { return name == Spec })
+	names := slices.DeleteFunc(l.Names(), func(name string) bool { return name == Spec })
 	return source{}, fmt.Errorf("there is no flow %q: use %s", name, oneOf(names))
 }
 
