@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -11,14 +12,20 @@ import (
 type Command struct {
 	Check Check  `json:"check"`
 	Name  string `json:"name,omitempty"`
-	Run   string `json:"run"`
+	// Run is a script for sh -e.
+	Run string `json:"run"`
+	// Written is the repository's own text, if Run differs from it.
+	Written string `json:"written,omitempty"`
 }
+
+// Text returns the command as people and agents are to see it.
+func (c Command) Text() string { return cmp.Or(c.Written, c.Run) }
 
 var unsure = regexp.MustCompile(`^((result|status) )?(unknown|fail|failed)$`)
 
 // Judge takes how the command failed, or nothing if it exited with 0, and what it printed.
 func (c Command) Judge(failure, output string) Result {
-	name := markdown.Code(markdown.Clip(100, c.Run))
+	name := markdown.Code(markdown.Clip(100, c.Text()))
 	if c.Name != "" {
 		name = markdown.Flatten(c.Name) + ": " + name
 	}

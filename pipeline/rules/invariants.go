@@ -2,7 +2,6 @@ package rules
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -11,12 +10,8 @@ import (
 	"wavestack/internal/markdown"
 )
 
-var (
-	shells = []string{"", "sh", "bash", "shell", "zsh", "console", "shell-session"}
-	// inlineCommand is a code span after a label, or all of a list item. Other spans are names in prose.
-	inlineCommand = regexp.MustCompile("(?i)(?:\\b(?:command|check|run|verify)[*_]*:[*_]* *|^\\s*(?:[-*+•–]|\\d+[.)]) +(?:\\[.\\] +)?)(?:`` (.+) ``|`([^`]+)`)\\.?\\s*$")
-	prompted      = regexp.MustCompile(`(?m)^\$ (.*)`)
-)
+// inlineCommand is a code span after a label, or all of a list item. Other spans are names in prose.
+var inlineCommand = regexp.MustCompile("(?i)(?:\\b(?:command|check|run|verify)[*_]*:[*_]* *|^\\s*(?:[-*+•–]|\\d+[.)]) +(?:\\[.\\] +)?)(?:`` (.+) ``|`([^`]+)`)\\.?\\s*$")
 
 // readInvariants gives a result only if the file cannot be used. Otherwise its commands give theirs.
 func (r *Rules) readInvariants() ([]Command, []Result) {
@@ -37,9 +32,9 @@ func (r *Rules) readInvariants() ([]Command, []Result) {
 // commandsIn names each command by the heading above it.
 func commandsIn(source []byte) (commands []Command) {
 	heading := ""
-	add := func(script string) {
+	add := func(shell, script string) {
 		if script = strings.TrimSpace(script); script != "" {
-			commands = append(commands, Command{Invariants, heading, script})
+			commands = append(commands, newCommand(Invariants, heading, shell, script))
 		}
 	}
 	root := markdown.Parse(source)
@@ -51,31 +46,19 @@ func commandsIn(source []byte) (commands []Command) {
 		case *ast.Heading:
 			heading = text.NewLines(n.Source()).Str(source)
 		case *ast.CodeBlock:
-			if n.CodeBlockKind == ast.CodeBlockKindFenced && slices.Contains(shells, strings.ToLower(markdown.Language(n, source))) {
-				add(withoutPrompts(n.Value.Str(source)))
+			if shell, ok := shells[strings.ToLower(markdown.Language(n, source))]; ok && n.CodeBlockKind == ast.CodeBlockKindFenced {
+				add(shell, withoutPrompts(n.Value.Str(source)))
 			}
 		case *ast.Paragraph:
 			for _, segment := range n.Source() {
 				// The whole line is taken, with its bullet.
 				start := strings.LastIndexByte(string(source[:segment.Start]), '\n') + 1
 				if match := inlineCommand.FindSubmatch(source[start:segment.Stop]); match != nil {
-					add(string(match[1]) + string(match[2]))
+					add("", string(match[1])+string(match[2]))
 				}
 			}
 		}
 		return ast.WalkContinue, nil
 	})
 	return commands
-}
-
-// withoutPrompts keeps only the commands of a block that shows a session with their output.
-func withoutPrompts(block string) string {
-	if !prompted.MatchString(block) {
-		return block
-	}
-	var script strings.Builder
-	for _, match := range prompted.FindAllStringSubmatch(block, -1) {
-		script.WriteString(match[1] + "\n")
-	}
-	return script.String()
 }

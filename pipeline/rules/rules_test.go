@@ -91,7 +91,7 @@ $ make d
 ok
 ~~~
 `, "´", "`")
-	want := []rules.Command{{Check: rules.Invariants, Name: "Layers", Run: "cd a\n./check"}}
+	want := []rules.Command{{Check: rules.Invariants, Name: "Layers", Run: "exec bash -ec 'cd a\n./check'", Written: "cd a\n./check"}}
 	for _, run := range []string{"make a", "make b", "make c", "make d"} {
 		want = append(want, rules.Command{Check: rules.Invariants, Name: "More", Run: run})
 	}
