@@ -206,9 +206,12 @@ func TestAnExtensionIsWeighedByRule(t *testing.T) {
 		rules.Light: {
 			"Fix the typo in `README.md`.", `src\main.zig and lib/a.ex:12 crash`, "the Makefile lacks a target", "a.go b.go c.go ./a.go",
 			"db/migrations/001.sql has a wrong default", "src/export.rsのバグを直して", "docs/設計.md is stale", "replace the comma in csv.go",
+			"go.mod is stale", "add it to .gitignore", "Button.test.tsx is slow", "shaders/sky.wgsl is dark", ".env.example lacks a key",
 		},
 		rules.Medium: {
 			"", "Exports are slow, e.g. with v1.2 and/or 3.5 MB", "a.go b.go c.go d.go", "See https://example.test/a.html", "It fails on Node.js",
+			"user.name is empty in the header", "items.length is wrong", "Dates show as dd.mm.yyyy", "rows().length is 0",
+			"console.log shows process.env", "res.json() throws",
 		},
 		rules.Heavy: {"Redesign export.go", "migrate to PostgreSQL", "Replace the web framework", "replace React with Vue"},
 	} {

@@ -21,14 +21,23 @@ const (
 var (
 	link = regexp.MustCompile(`\w+://\S+|\S+@\S+\.\w+`)
 	// word stops at other scripts than Latin, which may not set a path off with spaces, unless they follow a slash.
-	word     = regexp.MustCompile(`(?:[\p{Latin}\d_.+@\[\]-]+[/\\])+[\pL\d_+\[\]-]*(?:\.\w+)+|[\p{Latin}\d_./\\+-]+`)
-	fileName = regexp.MustCompile(`^(.*[\pL_\]]{2}\d*|.*/.+|\w)\.[a-z][a-z\d]{0,9}$|(^|/)(Makefile|Dockerfile|Gemfile|Rakefile|\.[a-z]{3,})$`)
-	notAFile = regexp.MustCompile(`(?i)^(e\.g|i\.e|[ap]\.m|(node|next|vue|react|nuxt|express)\.js|\.net|[\w.-]+\.(com|org|net|io|dev))$`)
+	word = regexp.MustCompile(`(?:[\p{Latin}\d_.+@\[\]-]+[/\\])+[\pL\d_+\[\]-]*(?:\.\w+)+|[\p{Latin}\d_./\\+-]+`)
+	// fileName wants a folder or a known ending, since user.name has the shape of a file too.
+	fileName = regexp.MustCompile(`/.+\.[a-z][a-z\d]{0,9}$|/\.[a-z]{3,}$|^(.*[\pL_\]]{2}\d*|\w)\.(` + endings + `)$` +
+		`|(^|/)(Makefile|Dockerfile|Gemfile|Rakefile)$|^\.(env(\.\w+)?|git[a-z]+|htaccess|[a-z]+(rc|ignore|config))$`)
+	notAFile = regexp.MustCompile(`(?i)^(e\.g|i\.e|[ap]\.m|(node|next|vue|react|nuxt|express)\.js|(res|resp|response|req|request)\.(json|html)|[\w.-]+\.(com|org|net|io|dev))$`)
 
 	upheaval = regexp.MustCompile(`(?i)\b(re-?design\w*|re-?architect\w*|migrat(e|es|ed|ing|ions?)|rewrit\w+ (it |everything )?from scratch` +
 		`|(replac|swap|switch)\w* [^.\n]*\bframework|framework\b[^.\n]* replac\w+` +
 		`|(replac|swap|switch)\w* (out |from )?(` + frameworks + `)(\.js)? (with|for|to|by))\b`)
 )
+
+// endings leaves out those that more often name a member, as in console.log and process.env.
+const endings = `[cm]?[jt]sx?|vue|svelte|astro|html?|css|s[ac]ss|less|svg|png|jpe?g|gif|ico|webp|` +
+	`go|mod|rs|pyi?|ipynb|rb|erb|php|java|kts?|scala|groovy|gradle|clj[sc]?|cs|csproj|fs|razor|cshtml|swift|dart|` +
+	`[ch](pp|xx)?|cc|mm?|zig|nim|exs?|heex|erl|hs|mli?|elm|lua|p[lm]|jl|sol|(ba|z)?sh|ps1|bat|mk|cmake|nix|tf|hcl|` +
+	`sql|prisma|proto|graphql|gql|json[c5l]?|ya?ml|toml|xml|plist|ini|cfg|conf|properties|lock|[ct]sv|` +
+	`mdx?|rst|adoc|txt|tex|po|tmpl|tpl|hbs|ejs|j2|twig`
 
 const frameworks = `react|vue|angular|svelte|next|jquery|express|django|flask|fastapi|rails|spring|laravel|gin|echo|bootstrap|tailwind`
 
