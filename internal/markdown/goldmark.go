@@ -12,23 +12,30 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// blockParser finds GFM's blocks. It has no inline parsers, which take quadratic time on unclosed spans.
-var blockParser = parser.New(
-	parser.WithDefaultParsers(false),
-	parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 1),
-		util.Prioritized(parser.NewThematicBreakParser(), 2),
-		util.Prioritized[parser.BlockParser](Shallow{parser.NewListParser()}, 3),
-		util.Prioritized(parser.NewListItemParser(), 4),
-		util.Prioritized(parser.NewCodeBlockParser(), 5),
-		util.Prioritized(parser.NewATXHeadingParser(), 6),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-		util.Prioritized[parser.BlockParser](Shallow{parser.NewBlockquoteParser()}, 8),
-		util.Prioritized(parser.NewHTMLBlockParser(), 9),
-		util.Prioritized[parser.BlockParser](shallowFootnotes{parser.NewParagraphParser()}, 10),
-	),
+// NewBlockParser returns a parser of GFM's blocks, which leaves those of HTML to the given one.
+// It has no inline parsers, which take quadratic time on unclosed spans.
+func NewBlockParser(html parser.BlockParser, more ...parser.Option) parser.Parser {
+	return parser.New(append([]parser.Option{
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 1),
+			util.Prioritized(parser.NewThematicBreakParser(), 2),
+			util.Prioritized[parser.BlockParser](shallow{parser.NewListParser()}, 3),
+			util.Prioritized(parser.NewListItemParser(), 4),
+			util.Prioritized(parser.NewCodeBlockParser(), 5),
+			util.Prioritized(parser.NewATXHeadingParser(), 6),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
+			util.Prioritized[parser.BlockParser](shallow{parser.NewBlockquoteParser()}, 8),
+			util.Prioritized(html, 9),
+		),
+		parser.WithExtensions(paragraphs{}),
+	}, more...)...)
+}
+
+// blockParser finds blocks as a forge does, with footnotes.
+var blockParser = NewBlockParser(parser.NewHTMLBlockParser(),
+	parser.WithBlockParsers(util.Prioritized[parser.BlockParser](shallowFootnotes{parser.NewParagraphParser()}, 10)),
 	extension.NewFootnoteParser().ParserOptions(nil)[0], // its block parser, without its inline one
-	parser.WithExtensions(Paragraphs{}),
 )
 
 var commonMark = parser.New()
@@ -48,9 +55,9 @@ func parse(p parser.Parser, source []byte) ast.Node {
 	return p.Parse(shown)
 }
 
-// Shallow leaves as text what is nested deeper than anyone writes. Goldmark
+// shallow leaves as text what is nested deeper than anyone writes. Goldmark
 // reads the line again at each level, which would take quadratic time.
-type Shallow struct{ parser.BlockParser }
+type shallow struct{ parser.BlockParser }
 
 // MaxNesting is how deep blocks are read. A list and its item each count.
 const MaxNesting = 32
@@ -93,7 +100,7 @@ func withPlainLineEnds(markdown string) []byte {
 }
 
 // Open opens a block, unless it would be too deep.
-func (p Shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
+func (p shallow) Open(parent ast.Node, r text.Reader, pc parser.Context) (ast.Node, parser.State) {
 	if atLimit(parent) {
 		return nil, parser.NoChildren
 	}
@@ -108,7 +115,7 @@ func atLimit(parent ast.Node) bool {
 	return depth > MaxNesting
 }
 
-// shallowFootnotes is Shallow for the parser of footnotes, which goldmark keeps private.
+// shallowFootnotes is shallow for the parser of footnotes, which goldmark keeps private.
 // It runs before that one, and opens nothing itself.
 type shallowFootnotes struct{ parser.BlockParser }
 

@@ -47,7 +47,7 @@ func Unmention(markdown string) string {
 	return out.String() + source[done:]
 }
 
-var flavoured = parser.New(parser.WithExtensions(Paragraphs{}, extension.NewLinkifyParser()))
+var flavoured = parser.New(parser.WithExtensions(paragraphs{}, extension.NewLinkifyParser()))
 
 func codeIn(p parser.Parser, markdown string) (code []text.Index) {
 	document := parse(p, withPlainLineEnds(markdown))

@@ -11,11 +11,11 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
-// Paragraphs reads paragraphs, and the tables that are made of them.
-type Paragraphs struct{}
+// paragraphs reads paragraphs, and the tables that are made of them.
+type paragraphs struct{}
 
 // ParserOptions puts a step on each side of goldmark's table transformer, which is private and has the priority 200.
-func (Paragraphs) ParserOptions(config *parser.Config) []parser.Option {
+func (paragraphs) ParserOptions(config *parser.Config) []parser.Option {
 	return append(extension.NewTableParser().ParserOptions(config),
 		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](keepIndent{parser.NewParagraphParser()}, 1000)),
 		parser.WithParagraphTransformers(

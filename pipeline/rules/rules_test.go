@@ -142,6 +142,7 @@ func TestEngineeringWorkNeedsADesignWhereOneIsRequired(t *testing.T) {
 		"## Design\n\n[here](./notes/my%20plan.md)":                     "pass: notes/my plan.md",
 		"## Design\nNone.\n## Work\nUpdate README.md":                   "block: names no design",
 		"<!-- Design: docs/design/csv.md -->":                           "block: names no design",
+		"Strip `<!--` as docs/design/csv.md says, up to `-->`.":         "pass: docs/design/csv.md",
 		"Design: docs/design/gone.md":                                   "block: names no design",
 		"Design: docs/design/new.md":                                    "block: is empty",
 	} {

@@ -6,20 +6,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"wavestack/internal/markdown"
 )
 
 var (
-	htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
-	pathLike    = regexp.MustCompile("`[^`\n]+`|[\\pL\\pM\\d_./\\\\%@+~-]+")
-	notAWord    = regexp.MustCompile(`[^\pL\d]+`)
+	pathLike = regexp.MustCompile("`[^`\n]+`|[\\pL\\pM\\d_./\\\\%@+~-]+")
+	notAWord = regexp.MustCompile(`[^\pL\d]+`)
 	// lead is what may stand before a line's words: a bullet, a number, a box, a heading's marks.
 	lead    = regexp.MustCompile(`^(\s|[-*+•–>#|]|\d+[.)]|\[[ xX]\])*`)
 	noValue = regexp.MustCompile(`(?i)^(tbd|todo|tbc|open|unknown|no response|answer|a)?$`)
 )
 
-// withoutAsides drops the hints that a template leaves in comments.
+// withoutAsides drops what a reader does not see, such as the hints that a template leaves in comments.
 func withoutAsides(text string) string {
-	return htmlComment.ReplaceAllString(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"), "")
+	return markdown.Visible(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
 }
 
 // plain keeps only the words, in lower case.

@@ -7,20 +7,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark/v2/util"
+
+	"wavestack/internal/markdown"
 )
 
 // bullets are what word processors and phones put in place of "-". The last two are Word's own.
 const bullets = "•◦▪‣●○■⁃・·➢➤\uf0b7\uf0a7"
 
-// colourCode comes with text that was copied from a terminal's output.
-var colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
-
 // clean undoes what editors and pasting do to Markdown. Every line keeps its number.
-func clean(markdown string) []byte {
-	markdown = colourCode.ReplaceAllString(markdown, "")
-	markdown = strings.Map(plainRune, strings.ReplaceAll(markdown, "\r\n", "\n"))
-	out := make([]byte, 0, len(markdown)+1)
-	for line := range strings.Lines(blankFrontMatter(markdown)) {
+func clean(spec string) []byte {
+	spec = markdown.WithoutTerminalCodes(spec)
+	spec = strings.Map(plainRune, strings.ReplaceAll(spec, "\r\n", "\n"))
+	out := make([]byte, 0, len(spec)+1)
+	for line := range strings.Lines(blankFrontMatter(spec)) {
 		line = strings.TrimRight(line, " \t\n")
 		rest := strings.TrimLeft(line, " \t")
 		margin := line[:len(line)-len(rest)]
@@ -37,7 +36,7 @@ func plainRune(r rune) rune {
 	switch {
 	case r == '\r':
 		return '\n'
-	case r == 0 || r == '\ufeff' || r == '\u200b':
+	case r == '\ufeff' || r == '\u200b':
 		return -1
 	case r > unicode.MaxASCII && unicode.Is(unicode.Zs, r):
 		return ' '

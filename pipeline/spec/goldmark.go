@@ -6,28 +6,12 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
-	"github.com/yuin/goldmark/v2/util"
 
 	"wavestack/internal/markdown"
 )
 
-// blockParser finds GFM's blocks. It has no inline parsers: criteria keep their
-// Markdown, and those parsers take quadratic time on unclosed spans.
-var blockParser = parser.New(
-	parser.WithDefaultParsers(false),
-	parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 1),
-		util.Prioritized(parser.NewThematicBreakParser(), 2),
-		util.Prioritized[parser.BlockParser](markdown.Shallow{BlockParser: parser.NewListParser()}, 3),
-		util.Prioritized(parser.NewListItemParser(), 4),
-		util.Prioritized(parser.NewCodeBlockParser(), 5),
-		util.Prioritized(parser.NewATXHeadingParser(), 6),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-		util.Prioritized[parser.BlockParser](markdown.Shallow{BlockParser: parser.NewBlockquoteParser()}, 8),
-		util.Prioritized[parser.BlockParser](opaqueHTML{parser.NewHTMLBlockParser()}, 9),
-	),
-	parser.WithExtensions(markdown.Paragraphs{}),
-)
+// blockParser leaves a block's text unparsed, so criteria keep their Markdown.
+var blockParser = markdown.NewBlockParser(opaqueHTML{parser.NewHTMLBlockParser()})
 
 // opaqueHTML opens an HTML block only for a comment or <pre>, so that a list
 // right under a <summary> is still a list.
