@@ -59,8 +59,12 @@ func (c *collector) take(blocks []*block) int {
 			return c.add(d)
 		}
 	case !inside || b.opens:
-	case b.kind == row:
-		return c.add(draft{withoutBookkeeping(b)})
+	case b.kind == headerRow:
+		table := span(blocks, func(_, b *block) bool { return b.kind == row })
+		for _, r := range rowsOf(table) {
+			c.add(draft{r})
+		}
+		return len(table)
 	case b.lead == firstStep:
 		return c.add(titled(blocks))
 	case b.kind == paragraph && b.lead != gherkinTop && b.label.topic == unknown && !statesBlocker(b.prose):

@@ -65,31 +65,6 @@ func withoutLabel(b *block) string {
 }
 
 var (
-	idCell   = regexp.MustCompile(`^[*_]*(?:(?i:AC|SC|C)[-_ ]?|#)?\d{1,3}(?:\.\d+)*[.:]?[*_]*$`)
-	tickCell = regexp.MustCompile(`^(?:(?:- )?\[[ xX]?\]|[☐☑☒⬜✅]|)$`)
-)
-
-// withoutBookkeeping returns a table row without its ID, checkboxes and empty cells.
-func withoutBookkeeping(b *block) *block {
-	var texts, proses []string
-	for start, rest := len("| "), b.prose[len("| "):]; rest != ""; {
-		cell, after, found := strings.Cut(rest, " | ")
-		if !found {
-			cell = strings.TrimSuffix(cell, " |")
-		}
-		text := b.text[start : start+len(cell)]
-		if !tickCell.MatchString(text) && (len(texts) > 0 || !idCell.MatchString(text)) {
-			texts, proses = append(texts, text), append(proses, cell)
-		}
-		start, rest = start+len(cell)+len(" | "), after
-	}
-	rest := *b
-	rest.text, rest.prose = strings.Join(texts, " | "), strings.Join(proses, " | ")
-	rest.lead = leadOf(rest.text)
-	return &rest
-}
-
-var (
 	noAnswer  = regexp.MustCompile(`(?i)^[*_(]*(?:(?:no response|none(?: yet)?|n/?a)\.?|-*)[*_.)]?[*_]*$`)
 	struckOut = regexp.MustCompile(`^(?:~~[^~]+~~|<del>[^<]+</del>|<s>[^<]+</s>)(?:\.| *\([^)]*\))?$`)
 )
