@@ -25,6 +25,14 @@ var (
 	// denial ends the text before a phrase that is negated, past, or about another issue.
 	denial = regexp.MustCompile(`(?:\b(?:not|never|nothing|nor|no|no longer|was|were|previously|formerly|used to|nicht|nicht mehr)|n['’]t|(?:^|[.;(] ?)#\d+(?: is)?)` +
 		`(?:[* ]+(?:be|been|being|yet|\w+ly))*[* ]*$`)
+	// issueBefore ends the text before a phrase with a reference, and has the words on both sides of that.
+	issueBefore = regexp.MustCompile(`(?i)(\b(?:to|of|for|from|with|after|this)\s(?:(?:issue|pr)\s)?[*_]*)?(?:[\w.-]+/[\w.-]+#|#|https?://\S+/)\d+[*_ ]*` +
+		`(,? which)?(\s(?:is|are))?(?: (?:also|still|now|\w+ly))*[*_ ]*$`)
+	// participle needs "is" to have a subject: "Parent #2 blocked by #7" is two statements.
+	participle = regexp.MustCompile(`^(?:blocked|dependent|waiting|on hold)`)
+	// selfBefore ends the text before a phrase that has this issue as its subject, or none.
+	selfBefore = regexp.MustCompile(`(?i)(?:^|[\n.,;:(|—–]|\b(?:it|we|and|but|this(?: \w+)?))[*_ ]*(?: (?:also|still|first))?[*_ ]*$`)
+	colourTalk = regexp.MustCompile(`(?i)\bcolou?rs?\b[^.\n]*$`)
 )
 
 // findBlockers returns the issues that the spec waits for, each once.
@@ -81,7 +89,11 @@ func inlineBlockers(prose string) []Ref {
 		if length == 0 {
 			continue
 		}
-		if found := enumeration(tokenize(prose[i+length:end]), reach); found != nil && !denied(folded[:i]) {
+		before, after := prose[max(i-lookBack, 0):i], prose[i+length:end]
+		if found := enumeration(tokenize(after), reach); found != nil && !denied(before, prose[i:i+length]) {
+			if speaksOfColour(before, after, reach == 0) {
+				found = slices.DeleteFunc(found, Ref.mayBeColour)
+			}
 			slices.Reverse(found)
 			refs = append(refs, found...)
 		}
@@ -117,16 +129,34 @@ func fold(s string) string {
 	return string(folded)
 }
 
-func denied(before string) bool {
+// lookBack is how many bytes before a phrase can change its sense. An issue's address must fit.
+const lookBack = 120
+
+// denied reports whether a phrase is negated, past, or about another issue.
+func denied(before, phrase string) bool {
 	const window = 32 // bytes; enough for the longest denial
-	return denial.MatchString(before[max(len(before)-window, 0):])
+	if denial.MatchString(fold(before[max(len(before)-window, 0):])) {
+		return true
+	}
+	// A capital starts a statement of its own, and "the follow-up to #2" is this issue.
+	m := issueBefore.FindStringSubmatch(before)
+	return m != nil && isWordByte(phrase[0]) && (m[1] == "" || m[2] != "") && (m[3] != "" || !participle.MatchString(phrase))
+}
+
+// speaksOfColour tells "The border needs #333" and "Its colour depends on the state: #888" from "It needs #333".
+func speaksOfColour(before, after string, weak bool) bool {
+	direct := strings.HasPrefix(strings.TrimLeft(after, "*_: \n"), "#")
+	if weak {
+		return direct && !selfBefore.MatchString(before)
+	}
+	return !direct && colourTalk.MatchString(before)
 }
 
 // announcesBlockers reports whether a title reads like "This work depends on:".
 func announcesBlockers(title string) bool {
-	title = fold(title[max(len(title)-maxLabel, 0):])
-	m := endsInPhrase.FindStringIndex(title)
-	return m != nil && !denied(title[:m[0]])
+	title = title[max(len(title)-maxLabel, 0):]
+	m := endsInPhrase.FindStringIndex(fold(title))
+	return m != nil && !denied(title[:m[0]], title[m[0]:])
 }
 
 // statesBlocker reports whether a paragraph is there to name a blocker.

@@ -36,6 +36,11 @@ func withoutLinks(prose string) string {
 	})
 }
 
+// mayBeColour reports whether a reference is written as a grey or a six-digit colour is.
+func (r Ref) mayBeColour() bool {
+	return r.Repo == "" && (r.Number < 1000 && r.Number%111 == 0 || 100000 <= r.Number && r.Number <= 999999)
+}
+
 // A token is a reference, or else a lower-case word or punctuation mark.
 type token struct {
 	ref  Ref
@@ -55,7 +60,7 @@ func tokenize(prose string) []token {
 	var list []token
 	for _, s := range tokens.FindAllString(prose, -1) {
 		t := token{word: strings.ToLower(s)}
-		if m := reference.FindStringSubmatch(s); m != nil {
+		if m := reference.FindStringSubmatch(s); m != nil && !strings.HasPrefix(m[2], "0") { // #008000 is a colour
 			if n, err := strconv.ParseInt(m[2]+m[5], 10, 64); err == nil && n > 0 {
 				t = token{ref: Ref{Host: m[3], Repo: m[1] + m[4], Number: n}}
 			}
