@@ -18,6 +18,11 @@ var (
 
 	partOfWord = regexp.MustCompile(`^(?:_*[A-Za-z0-9]|[-/.][A-Za-z0-9])`)
 	endOfWord  = regexp.MustCompile(`[A-Za-z0-9][_/.-]?$`)
+	// XXX beside these is part of a format, as in "(XXX) XXX-XXXX".
+	maskBefore = regexp.MustCompile(`(?i)(?:\bx{2,}[):]?|\b(?:as|like|format|pattern|mask):?) ?\(?$`)
+	maskAfter  = regexp.MustCompile(`(?i)^(?:[) :]+x{2,}\b|\) ?\d)`)
+	// stateField has TODO as one of its values.
+	stateField = regexp.MustCompile(`(?i)(?:status|state|column|stage|label)[*_]* ?[:=][*_ ]*$`)
 	// determiners make the word after them a thing that the product handles.
 	determiners = wordSet("a an the no each every any all word text string marked labelled labeled named called contain contains containing")
 	// A card moves "to TODO" or is "in TODO".
@@ -59,7 +64,9 @@ func containsAny(s string, parts []string) bool {
 // standsIn reports whether a word such as TODO takes the place of something
 // unwritten, and is not itself what the criterion is about.
 func standsIn(word, before, after string) bool {
-	if endOfWord.MatchString(before) || partOfWord.MatchString(after) {
+	if endOfWord.MatchString(before) || partOfWord.MatchString(after) ||
+		strings.EqualFold(word, "xxx") && (maskBefore.MatchString(before) || maskAfter.MatchString(after)) ||
+		strings.EqualFold(word, "todo") && stateField.MatchString(before) {
 		return false
 	}
 	before, after = strings.TrimRight(before, " \n*_"), strings.TrimLeft(after, " \n*_")
