@@ -36,9 +36,12 @@ type block struct {
 	tight  bool   // Markdown sees no break between this block and the one before
 	lead   lead
 	label  label
+	// belowPicture marks the block after an <img>, which is no block itself.
+	belowPicture bool
 
 	section *section // set by outline
 	opens   bool     // the block is the title of its section
+	unclear bool     // the block is a label that ends the criteria, though the list under it may hold more
 }
 
 // A place says what a block is nested in.

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"wavestack/internal/markdown"
 )
 
 // findGaps returns the gaps in order, at most one a line.
@@ -16,6 +18,10 @@ func findGaps(blocks []*block, drafts []draft) []Gap {
 	gaps := []Gap{}
 	for _, b := range blocks {
 		gaps = append(gaps, openQuestions(b)...)
+		if b.unclear {
+			gaps = append(gaps, Gap{b.line, fmt.Sprintf("the list under %q may hold more criteria: if it does, make their title a heading, and if not, make this line one",
+				markdown.Clip(maxLabel, unwrap(b.text)))})
+		}
 	}
 	for i, d := range drafts {
 		for _, b := range d {

@@ -90,6 +90,11 @@ func TestGapsPointAtTheirLine(t *testing.T) {
 		{"markers in code and comments", "`[NEEDS CLARIFICATION]` <!-- [NEEDS CLARIFICATION] -->\n```\n[NEEDS CLARIFICATION]\n```", nil},
 		{"a checklist about markers", "- [x] Every [NEEDS CLARIFICATION] is settled\n- [ ] Remove [NEEDS CLARIFICATION] markers", nil},
 		{"a ticked question", "- [x] Locks [NEEDS CLARIFICATION: when?]", []int{1}},
+		{"a list that may hold criteria", "Acceptance criteria:\n- Locks\n\nAdmins:\n- Unlock", []int{4}},
+		{"a list after a remark", "**Acceptance criteria**\n- Locks\n\n**Note:** at night.\n\n- Dims", []int{4}},
+		{"a list under a known name", "Acceptance criteria:\n- Locks\n\nNotes:\n- Soon", nil},
+		{"a list under a title of the same kind", "**Acceptance criteria**\n- Locks\n\n**Rollout**\n- Monday", nil},
+		{"a group under a heading", opening + "- Locks\n\nAdmins:\n- Unlock", nil},
 		{"plain English", "The manual needs clarification.", nil},
 	} {
 		t.Run(c.name, func(t *testing.T) {

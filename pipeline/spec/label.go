@@ -54,7 +54,7 @@ func labelOf(text string) label {
 		}
 	} else if len(text) < maxLabel/2 && !strings.HasSuffix(text, ".") {
 		name, _, _ := strings.Cut(text, "(")
-		if t := topics[key(name)]; t != unknown && !strings.ContainsAny(text, "`~") {
+		if t := topics[key(name)]; t != unknown && !strings.ContainsAny(text, "`~") && !strings.HasPrefix(text, "![") {
 			l := label{rank: plainRank, topic: t, bare: true}
 			if t == blockers { // "Blocked by #4" holds its own content
 				l.value = max(strings.Index(text, "#"), 0)

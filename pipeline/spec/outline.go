@@ -1,5 +1,7 @@
 package spec
 
+import "strings"
+
 // A section is what lies under one heading, label or summary.
 type section struct {
 	parent *section
@@ -8,7 +10,7 @@ type section struct {
 	depth  int  // of the list item that holds the title
 	group  bool // the topic comes from the parent
 	filled bool // something stands under the title
-	// caption marks a label such as "Example:" that covers only the code after it.
+	// caption marks a label such as "Example:" that covers only the code, picture, table or paragraph after it.
 	caption bool
 }
 
@@ -19,10 +21,15 @@ func outline(blocks []*block) {
 		for b.depth < s.depth || b.depth == s.depth && b.marker != "" && s.depth > 0 {
 			s = s.parent
 		}
-		if s.caption && b.kind != fence && b.kind != code {
+		if s.caption && b.kind != fence && b.kind != code && b.kind != row && (!blocks[i-1].opens || !b.shows()) {
 			s = s.parent
 		}
-		beforeCode := i+1 < len(blocks) && blocks[i+1].kind == fence
+		next := &block{kind: rule}
+		if i+1 < len(blocks) {
+			next = blocks[i+1]
+		}
+		beforeCode := next.kind == fence
+		illustrates := s.topic == criteria && b.label.rank != 0 && illustrations[b.labelName()]
 		switch {
 		case b.quoted:
 		case b.kind == heading && b.depth == 0:
@@ -37,15 +44,55 @@ func outline(blocks []*block) {
 		case b.depth > s.depth:
 			s = s.itemLabel(b)
 		case beforeCode && b.label.topic == unknown: // "It prints:" is a sentence
-		case beforeCode && b.label.topic != criteria && b.label.alone():
+		case illustrates && !b.label.alone():
+		case beforeCode && b.label.topic != criteria && b.label.alone(), illustrates && (next.belowPicture || next.shows()):
 			s = s.open(b, b.label.topic, plainRank)
 			s.caption = true
+		case s.topic == criteria && s.rank >= boldRank && s.filled && blocks[i-1].depth > s.depth && b.leadsIn():
+			if s.group {
+				s = s.parent
+			}
+			s = s.open(b, unknown, b.label.rank)
 		default:
+			above := s
 			s = s.label(b)
+			b.unclear = above.topic == criteria && s.topic != criteria && next.marker != "" && b.mayOnlyInterrupt()
 		}
 		b.section = s
 		s.filled = s.filled || !b.opens || b.label.value > 0
 	}
+}
+
+var (
+	illustrations = wordSet("example sample screenshot screenshots mockup mockups beispiel exemple ejemplo exemplo пример")
+	leadIns       = wordSet("for if on in as with without while unless after before once also additionally plus")
+)
+
+func (b *block) labelName() string {
+	if b.label.alone() {
+		return key(b.text)
+	}
+	return key(b.text[:b.label.value])
+}
+
+// shows reports whether the block can be what a caption announces.
+func (b *block) shows() bool {
+	return !b.belowPicture && b.marker == "" && b.lead == noLead &&
+		(b.kind == headerRow || b.kind == paragraph && b.label.rank == 0)
+}
+
+// leadsIn reports whether a label reads like "For admins:", which goes on with the list above it.
+func (b *block) leadsIn() bool {
+	first, rest := cutWord(undecorated(b.text))
+	return b.label.alone() && b.label.topic == unknown && leadIns[strings.ToLower(first)] && !strings.HasPrefix(rest, "-")
+}
+
+// mayOnlyInterrupt reports whether a label that ends the criteria may as well be a group or a remark among them.
+func (b *block) mayOnlyInterrupt() bool {
+	if b.label.alone() {
+		return b.label.topic == unknown && b.label.rank == plainRank
+	}
+	return b.label.topic == unknown || b.label.topic == other
 }
 
 func (s *section) heading(b *block) *section {

@@ -125,3 +125,23 @@ func TestASectionHoldsItsGroupsAndNothingAfterThem(t *testing.T) {
 		},
 	})
 }
+
+func TestAListGoesOnAfterALeadInOrAnIllustration(t *testing.T) {
+	var cases []criteriaCase
+	for _, title := range []string{opening, "**Acceptance criteria**\n", "Acceptance criteria:\n"} {
+		for _, between := range []string{
+			"For admins:",
+			"**On phones**",
+			"Example:\n\n![](lock.png)\n",
+			"![Example](lock.png)\n",
+			"**Screenshot:**\n<img src=\"lock.png\">\n",
+			"Example:\n\n| a | b |\n|-|-|\n| 1 | 2 |\n",
+			"Example:\nAda comes home late.\n",
+			"Example: Ada comes home late.\n",
+		} {
+			markdown := title + "- Doors lock\n\n" + between + "\n- Lights dim\n\nOut of scope:\n![](bell.png)\n- Alarm\n\nExample:\n- Bell"
+			cases = append(cases, criteriaCase{between, markdown, []string{"Doors lock", "Lights dim"}})
+		}
+	}
+	testCriteria(t, cases)
+}

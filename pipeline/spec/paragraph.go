@@ -50,6 +50,7 @@ func (f *flattener) paragraph(segments []text.Segment, at place) {
 		flush := i > 0 && f.source[s.Start-1] == '\n'
 		switch {
 		case b.text == "" && b.kind == paragraph:
+			f.picture = f.picture || strings.Contains(proses[i], "<img")
 			texts[i], proses[i] = "", "" // nothing that a reader sees
 		case open != nil && b.continues(open, texts[i-1], flush):
 			to = i + 1

@@ -21,9 +21,10 @@ func parse(spec string) []*block {
 }
 
 type flattener struct {
-	source []byte
-	blocks []*block
-	marker string // of the list item whose first block is yet to come
+	source  []byte
+	blocks  []*block
+	marker  string // of the list item whose first block is yet to come
+	picture bool   // an <img> has come since the last block
 
 	offset, breaks int  // line breaks before offset, so that none is counted twice
 	reparsing      bool // the source is part of another, and is not to be parsed a third time
@@ -169,6 +170,7 @@ func (f *flattener) add(b *block) {
 	if f.marker != "" {
 		b.marker, f.marker = f.marker, ""
 	}
+	b.belowPicture, f.picture = f.picture, false
 	f.blocks = append(f.blocks, b)
 }
 
