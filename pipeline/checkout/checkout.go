@@ -22,6 +22,7 @@ import (
 
 	"wavestack/internal/git"
 	"wavestack/internal/sandbox"
+	"wavestack/internal/shell"
 	"wavestack/pipeline/proof"
 	"wavestack/pipeline/run"
 )
@@ -193,7 +194,7 @@ func (c *Checkout) shell(ctx context.Context, cache sandbox.Cache, script string
 	}
 	watched := &sandbox.Watched{Writer: io.MultiWriter(output, log), Limit: maxPrinted, Stop: stop}
 	// With -e, a failure on any line of a longer command counts.
-	args = append([]string{"sh", "-ec", script, "sh"}, args...)
+	args = append([]string{"sh", "-ec", shell.Strict(script), "sh"}, args...)
 	err := c.Run(limited, sandbox.Command{Args: args, Stdout: watched, Stderr: watched, Network: true, Cache: cache})
 	_, failed := errors.AsType[*exec.ExitError](err)
 	if failed || errors.Is(err, ErrTooSlow) || errors.Is(err, sandbox.ErrTooMuchOutput) || errors.Is(err, sandbox.ErrTooManyProcesses) {

@@ -154,6 +154,16 @@ func TestAFailedCheckKeepsTheEndOfItsOutput(t *testing.T) {
 	}
 }
 
+func TestAFailureOnAnyLineFailsACheck(t *testing.T) {
+	p := checkouttest.New(t, files)
+	clone := p.Clone(p.Published)
+	for _, line := range []string{"false", "false && true", "! true"} {
+		if check, err := clone.Check(t.Context(), line+"\ntrue"); err != nil || check.Failure != "exit status 1" {
+			t.Errorf("%s gave %+v, %v", line, check, err)
+		}
+	}
+}
+
 func TestAPassingCheckCountsItsTests(t *testing.T) {
 	p := checkouttest.New(t, "echo apples >fruit.txt")
 	check, err := p.Clone(p.Published).Check(t.Context(), "echo '===== 212 passed in 0.12s ====='")

@@ -11,7 +11,7 @@ import (
 
 // Obey runs one of the project's rules in a clean checkout of its own.
 func (p *Prover) Obey(ctx context.Context, commit git.ID, rule rules.Command) (rules.Result, error) {
-	ran, err := p.trials.execute(ctx, commit, rule.Run)
+	ran, err := p.trials.execute(ctx, commit, rule.Script())
 	var failure string
 	if ran.Failure != nil {
 		failure = ran.Failure.Error()

@@ -50,7 +50,7 @@ func (r *Rules) readBaseline() ([]Command, []Result) {
 		if strings.TrimSpace(rule.Command) == "" {
 			return nil, Baseline.says(Block, "%s is malformed: rule %d has no command, so its result is unknown.", file.path, i+1)
 		}
-		commands = append(commands, newCommand(Baseline, rule.Name, "", strings.TrimSpace(rule.Command)))
+		commands = append(commands, Command{Check: Baseline, Name: rule.Name, Run: strings.TrimSpace(rule.Command)})
 	}
 	return commands, Baseline.says(Pass, "%s is ratified.", file.path)
 }

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 
@@ -12,20 +11,16 @@ import (
 type Command struct {
 	Check Check  `json:"check"`
 	Name  string `json:"name,omitempty"`
-	// Run is a script for sh -e.
-	Run string `json:"run"`
-	// Written is the repository's own text, if Run differs from it.
-	Written string `json:"written,omitempty"`
+	Run   string `json:"run"`
+	// Language is that of the code block which holds the command, if it is in one.
+	Language string `json:"language,omitempty"`
 }
-
-// Text returns the command as people and agents are to see it.
-func (c Command) Text() string { return cmp.Or(c.Written, c.Run) }
 
 var unsure = regexp.MustCompile(`^((result|status) )?(unknown|fail|failed)$`)
 
 // Judge takes how the command failed, or nothing if it exited with 0, and what it printed.
 func (c Command) Judge(failure, output string) Result {
-	name := markdown.Code(markdown.Clip(100, c.Text()))
+	name := markdown.Code(markdown.Clip(100, c.Run))
 	if c.Name != "" {
 		name = markdown.Flatten(c.Name) + ": " + name
 	}

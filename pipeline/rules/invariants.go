@@ -32,9 +32,9 @@ func (r *Rules) readInvariants() ([]Command, []Result) {
 // commandsIn names each command by the heading above it.
 func commandsIn(source []byte) (commands []Command) {
 	heading := ""
-	add := func(shell, script string) {
+	add := func(language, script string) {
 		if script = strings.TrimSpace(script); script != "" {
-			commands = append(commands, newCommand(Invariants, heading, shell, script))
+			commands = append(commands, Command{Check: Invariants, Name: heading, Run: script, Language: language})
 		}
 	}
 	root := markdown.Parse(source)
@@ -46,8 +46,9 @@ func commandsIn(source []byte) (commands []Command) {
 		case *ast.Heading:
 			heading = text.NewLines(n.Source()).Str(source)
 		case *ast.CodeBlock:
-			if shell, ok := shells[strings.ToLower(markdown.Language(n, source))]; ok && n.CodeBlockKind == ast.CodeBlockKindFenced {
-				add(shell, withoutPrompts(n.Value.Str(source)))
+			language := strings.ToLower(markdown.Language(n, source))
+			if _, runs := shells[language]; runs && n.CodeBlockKind == ast.CodeBlockKindFenced {
+				add(language, withoutPrompts(n.Value.Str(source)))
 			}
 		case *ast.Paragraph:
 			for _, segment := range n.Source() {

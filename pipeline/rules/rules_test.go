@@ -91,10 +91,11 @@ $ make d
 ok
 ~~~
 `, "´", "`")
-	want := []rules.Command{{Check: rules.Invariants, Name: "Layers", Run: "exec bash -ec 'cd a\n./check'", Written: "cd a\n./check"}}
-	for _, run := range []string{"make a", "make b", "make c", "make d"} {
+	want := []rules.Command{{Check: rules.Invariants, Name: "Layers", Run: "cd a\n./check", Language: "bash"}}
+	for _, run := range []string{"make a", "make b", "make c"} {
 		want = append(want, rules.Command{Check: rules.Invariants, Name: "More", Run: run})
 	}
+	want = append(want, rules.Command{Check: rules.Invariants, Name: "More", Run: "make d", Language: "console"})
 	eachWay(t, config.Checks{}, files{"Invariants.md": text}, "", func(r *rules.Rules) {
 		if diff := cmp.Diff(want, r.StackCommands()); diff != "" || r.BeforePlan() != nil {
 			t.Errorf("%v (-want +got):\n%s", r.BeforePlan(), diff)

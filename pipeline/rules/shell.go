@@ -1,6 +1,10 @@
 package rules
 
-import "strings"
+import (
+	"strings"
+
+	"wavestack/internal/shell"
+)
 
 // shells gives the program that runs a code block, by the block's language. Those with none run in the caller's sh.
 var shells = map[string]string{
@@ -10,31 +14,12 @@ var shells = map[string]string{
 	"zsh": `"$(command -v zsh || echo bash)"`,
 }
 
-// newCommand returns a rule whose script is written for a program of shells.
-func newCommand(check Check, name, shell, script string) Command {
-	c := Command{Check: check, Name: name, Run: strict(script)}
-	if shell != "" {
-		c.Run = "exec " + shell + " -ec '" + strings.ReplaceAll(c.Run, "'", `'\''`) + "'"
+// Script is what sh -e must run for the command.
+func (c Command) Script() string {
+	if program := shells[c.Language]; program != "" {
+		return "exec " + program + " -ec '" + strings.ReplaceAll(shell.Strict(c.Run), "'", `'\''`) + "'"
 	}
-	if c.Run != script {
-		c.Written = script
-	}
-	return c
-}
-
-// strict makes a script stop at a failed "! a" or "a && b", which the shell's -e lets pass.
-// "a && exit 1", and "a && b" in a loop or a branch, are how people write an if, and stay so.
-func strict(script string) string {
-	var out strings.Builder
-	done := 0
-	for s := range statements(script) {
-		if s.negated || s.chained && !s.nested && !s.exits {
-			// The subshell fails in a way that -e sees, and keeps the status for a condition.
-			out.WriteString(script[done:s.end] + "; (exit $?)")
-			done = s.end
-		}
-	}
-	return out.String() + script[done:]
+	return c.Run
 }
 
 // withoutPrompts keeps only the commands of a block that shows a session with their output.
@@ -45,7 +30,7 @@ func withoutPrompts(block string) string {
 	}
 	var script strings.Builder
 	for _, entry := range entries {
-		script.WriteString(firstCommand(strings.ReplaceAll(entry, "\n> ", "\n") + "\n"))
+		script.WriteString(shell.FirstCommand(strings.ReplaceAll(entry, "\n> ", "\n") + "\n"))
 	}
 	return script.String()
 }

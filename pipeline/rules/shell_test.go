@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"wavestack/config"
+	"wavestack/internal/shell"
 	"wavestack/pipeline/rules"
 )
 
@@ -18,7 +19,7 @@ func obey(t *testing.T, trunk files) (result rules.Result, output string) {
 	if err != nil || len(commands) != 1 {
 		t.Fatalf("%q has the commands %v: %v", trunk, commands, err)
 	}
-	sh := exec.CommandContext(t.Context(), "sh", "-ec", commands[0].Run)
+	sh := exec.CommandContext(t.Context(), "sh", "-ec", shell.Strict(commands[0].Script()))
 	sh.Dir = t.TempDir()
 	printed, err := sh.CombinedOutput()
 	failure := ""
