@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"wavestack/pipeline/report"
+	"wavestack/pipeline/run"
 )
 
 // handler is one command: what it does, and its help.
@@ -99,8 +100,11 @@ func (l *look) help(_ context.Context, req request) error {
 func (l *look) status(_ context.Context, req request) error {
 	if l.Run == nil {
 		l.answer(req, report.NoRun, "")
-	} else {
-		l.answer(req, report.Summary, "")
+		return nil
 	}
+	if l.unreached != "" && l.Run.Live() { // it is parked until this look has got through
+		l.Run.Phase, l.Run.Parks = run.Parked, []run.Park{{Cause: run.Unreached, Detail: l.unreached}}
+	}
+	l.answer(req, report.Summary, "")
 	return nil
 }

@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"wavestack/config"
 	"wavestack/forge"
 	"wavestack/internal/trust"
@@ -36,6 +34,8 @@ type look struct {
 	// trigger is the comment or the label that is being acted on.
 	trigger trust.Trigger
 	acts    map[forge.Number][]forge.Act
+	// unreached is what the last look could not get past. Commands are judged without it, since this one may.
+	unreached string
 	// early is set if the forge shows the starting label, and not yet who added it.
 	early bool
 }
@@ -61,7 +61,7 @@ func (r *repository) look(ctx context.Context, lease store.Lease) error {
 	}
 	l := &look{Session: session, repo: r, acts: map[forge.Number][]forge.Act{}}
 	if l.Run != nil {
-		l.Run.Unreached = ""
+		l.unreached, l.Run.Unreached = l.Run.Unreached, ""
 	}
 	if err := l.Read(ctx, func(ctx context.Context) error { return l.read(ctx, lease.Number) }); err != nil {
 		return err
@@ -80,14 +80,11 @@ func advance(ctx context.Context, session *pipeline.Session) error {
 	return session.Unfinished
 }
 
-// settings gives the defaults in place of a file with faults. A run that starts then parks, and says why.
+// settings gives the defaults in place of a file that has faults or cannot be read. A run that starts then parks, and says why.
 func (r *repository) settings(ctx context.Context) (config.Repository, error) {
 	content, err := r.SettingsFile(ctx)
-	if err != nil {
-		return config.Repository{}, err
-	}
 	settings, _ := r.Settings.Repository(content)
-	return settings, nil
+	return settings, err
 }
 
 func (l *look) read(ctx context.Context, n forge.Number) error {
@@ -108,15 +105,21 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 		return err
 	}
 	buildable := !l.issue.IsPull && !l.marked().IsTicket()
-	if err := l.Read(ctx, func(ctx context.Context) error { return l.readTogether(ctx, buildable) }); err != nil {
+	noSettings, noComments := l.readTogether(ctx, buildable)
+	if err := l.Read(ctx, func(context.Context) error { return cmp.Or(noComments, noSettings) }); err != nil {
 		return err
-	} else if l.Unfinished != nil {
-		return l.heedStops(ctx)
+	}
+	if noSettings != nil && l.Run.Live() {
+		l.settings = l.Run.Settings
+	}
+	l.held = l.heldBy()
+	if noComments != nil { // people can still stop the run: by a label, by closing the issue, or by an order
+		l.followIssue()
+		return l.onlyCancel(ctx, "the bot cannot read the issue's comments")
 	}
 	if l.removeDoubledComments(ctx); !buildable {
 		return l.eachCommand(ctx, n, l.comments, l.redirect)
 	}
-	l.held = l.heldBy()
 	for _, part := range []func(context.Context) error{l.Observe, l.readEvents, l.readPulls, l.readOrders, l.readBlockers} {
 		if err := l.Read(ctx, part); err != nil {
 			return err
@@ -126,32 +129,23 @@ func (l *look) read(ctx context.Context, n forge.Number) error {
 	return nil
 }
 
-// heedStops lets people stop a run whose comments or settings cannot be read: by a label, by closing the issue, or by an order.
-func (l *look) heedStops(ctx context.Context) error {
-	if l.Run.Live() {
-		l.settings = l.Run.Settings
-		l.held = l.heldBy()
-		l.followIssue()
-	}
-	return l.onlyCancel(ctx, "the bot cannot read all of the issue")
-}
-
 // readTogether makes side by side the reads that follow the issue's own. Where a run is
 // likely to start, it also makes those that the start will need, whose errors show then.
-func (l *look) readTogether(ctx context.Context, buildable bool) error {
+func (l *look) readTogether(ctx context.Context, buildable bool) (noSettings, noComments error) {
 	n := l.issue.Number
 	l.labellings = sync.OnceValues(func() ([]forge.Labelling, error) { return l.Labellings(ctx, n) })
 	l.linked = sync.OnceValues(func() ([]forge.Issue, error) { return l.Blockers(ctx, n) })
-	var reads errgroup.Group
+	var reads sync.WaitGroup
 	if buildable && l.Run == nil && l.issue.HasLabel(string(l.Settings.Labels.Ready)) {
-		reads.Go(func() error { _, _ = l.judge.Trusts(ctx, l.issue.Author); return nil })
-		reads.Go(func() error { _, _ = l.labellings(); _, _ = l.linked(); return nil })
+		reads.Go(func() { _, _ = l.judge.Trusts(ctx, l.issue.Author) })
+		reads.Go(func() { _, _ = l.labellings(); _, _ = l.linked() })
 	}
 	if buildable {
-		reads.Go(func() (err error) { l.settings, err = l.repo.settings(ctx); return err })
+		reads.Go(func() { l.settings, noSettings = l.repo.settings(ctx) })
 	}
-	reads.Go(func() (err error) { l.comments, err = l.Comments(ctx, n); return err })
-	return reads.Wait()
+	l.comments, noComments = l.Comments(ctx, n)
+	reads.Wait()
+	return noSettings, noComments
 }
 
 // marked returns the issue's key, if the bot filed it.

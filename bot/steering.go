@@ -72,6 +72,8 @@ func (l *look) resume(ctx context.Context, req request) error {
 		l.answer(req, report.Declined, fmt.Sprintf("`--budget` is the run's whole cap, and $%.2f is spent already", r.CostUSD))
 	case l.held != "":
 		l.answer(req, report.Held, string(l.held))
+	case l.parkedBy(run.Unreached) || (l.unreached != "" && r.Live() && r.Phase != run.Parked && req.budget == 0): // it lifts by itself
+		return l.status(ctx, req)
 	case r.Live() && r.Phase != run.Parked && (req.budget == 0 || req.overrule != nil):
 		l.answer(req, report.NotParked, "")
 	case unanswered:

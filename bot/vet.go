@@ -60,8 +60,10 @@ func (l *look) heed(ctx context.Context, on forge.Number, comment forge.Comment,
 			return l.noticeSpec(ctx, comment)
 		}
 		return nil
-	}, func(cause string) { // once a day for each person, who may be a stranger
-		l.tellOnce(on, "failed-"+string(run.DigestOf(string(comment.Author.Login), comment.Created.UTC().Format(time.DateOnly))), report.Failed, cause)
+	}, func(cause string) {
+		if req := (request{on: on, comment: comment}); !l.isLooping(req, thread) { // it may be a stranger's
+			l.answer(req, report.Failed, cause)
+		}
 	})
 }
 

@@ -133,6 +133,7 @@ func (l *look) vouch(ctx context.Context, req request) error {
 	case err != nil && !unusable:
 		return err
 	case !l.quotedBefore(req.comment):
+		l.Reply(l.issue.Number, onceKey(quotationTopic(r), l.issue.Number), report.Quotation(r.Spec.Text)) // in case it was deleted
 		l.answer(req, report.Declined, "this approval came before the bot had quoted the spec. Read the quotation, and approve again")
 	case now.Text != r.Spec.Text:
 		l.answer(req, report.Declined, "the spec has changed since it was quoted. `/build replan` takes it as it reads now")

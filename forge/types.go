@@ -107,6 +107,7 @@ type Pull struct {
 	Number      Number    `json:"number"`
 	URL         string    `json:"url"`
 	State       PullState `json:"state"`
+	Head        string    `json:"head,omitempty"`
 	Base        string    `json:"base"`
 	MergeCommit git.ID    `json:"merge_commit,omitempty"`
 	Author      Login     `json:"author,omitempty"`

@@ -19,6 +19,8 @@ type agenda struct {
 	steps  []run.Step
 	chores []chore
 	parks  []run.Park
+	// undecided is set if only a chore that must wait can tell which steps are wanted. They go on, and their outcomes wait too.
+	undecided bool
 	// ruled lists the courses that can move on.
 	ruled []*run.Course
 }
@@ -66,8 +68,8 @@ func conduct(r *run.Run) agenda {
 // standStill starts nothing, but what is paid for may finish.
 func (c *conductor) standStill(cause run.Cause, detail string) {
 	c.steps = slices.DeleteFunc(c.steps, func(step run.Step) bool { return !slices.Contains(c.Running, step) })
-	if slices.Contains(c.chores, setUp) { // only after it would they be wanted again
-		c.steps = slices.Clone(c.Running)
+	if slices.Contains(c.chores, setUp) || slices.Contains(c.chores, proposeStack) {
+		c.steps, c.undecided = slices.Clone(c.Running), true
 	}
 	c.chores, c.parks = nil, []run.Park{{Cause: cause, Detail: detail}}
 }

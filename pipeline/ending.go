@@ -74,11 +74,11 @@ func (s *Session) resolve(ctx context.Context) error {
 	}
 	issue, err := s.Issue(ctx, r.Issue.Number)
 	if err != nil {
-		return unlessGone(err)
+		return s.unlessDeleted(ctx, err)
 	}
 	for _, t := range r.Deferred { // a follow-up blocks nothing
 		if t.Ticket != 0 {
-			if err := unlessGone(s.Unblock(ctx, t.Ticket)); err != nil {
+			if err := s.unlessDeleted(ctx, s.Unblock(ctx, t.Ticket)); err != nil {
 				return err
 			}
 		}

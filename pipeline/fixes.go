@@ -84,7 +84,7 @@ func (s *Session) answerFixes(ctx context.Context) error {
 			continue
 		}
 		if pull, _ := s.Run.PullOf(f); pull != 0 {
-			if err := unlessGone(s.answerFix(ctx, f, pull)); err != nil {
+			if err := s.answerFix(ctx, f, pull); err != nil {
 				return err
 			}
 		}
@@ -95,14 +95,15 @@ func (s *Session) answerFixes(ctx context.Context) error {
 
 // answerFix tells the reviewers what became of each point, and asks them to look again.
 func (s *Session) answerFix(ctx context.Context, f *run.Fix, pull forge.Number) error {
-	_, err := s.post(ctx, run.Notice{On: pull, Key: fmt.Sprintf("%s:%s", s.Run.ID, f.Key()), Body: report.Answers(s.Run, f)})
+	err := s.tell(ctx, run.Notice{On: pull, Key: fmt.Sprintf("%s:%s", s.Run.ID, f.Key()), Body: report.Answers(s.Run, f)})
 	if err == nil && pull == f.Pull {
-		err = s.answerThreads(ctx, f)
+		err = s.Display(ctx, func() error { return s.answerThreads(ctx, f) })
 	}
 	var asked []forge.Login
 	for _, point := range f.Points {
 		if err == nil && point.Author != "" && !slices.Contains(asked, point.Author) {
-			err, asked = s.RequestReview(ctx, pull, point.Author), append(asked, point.Author)
+			asked = append(asked, point.Author)
+			err = s.Display(ctx, func() error { return s.RequestReview(ctx, pull, point.Author) })
 		}
 	}
 	return err
@@ -129,7 +130,7 @@ func (s *Session) answerThreads(ctx context.Context, f *run.Fix) error {
 	for i, point := range f.Points {
 		key := report.Key(fmt.Sprintf("%s:%s:%d", s.Run.ID, f.Key(), point.Inline))
 		if err == nil && point.Inline != 0 && !posted[key] {
-			err = unlessGone(s.Repo.Reply(ctx, f.Pull, point.Inline, key.Mark(report.Answer(s.Run, f, i))))
+			err = s.unlessDeleted(ctx, s.Repo.Reply(ctx, f.Pull, point.Inline, key.Mark(report.Answer(s.Run, f, i))))
 		}
 	}
 	return err

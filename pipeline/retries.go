@@ -39,7 +39,15 @@ func (r *Repository) Excuse(ctx context.Context, err error) error {
 		_, cause = r.Describe(ctx)
 	}
 	if cause != nil {
-		return fmt.Errorf("%w: %w", store.ErrOutage, cause)
+		return fmt.Errorf("%w: %s", store.ErrOutage, cause.Error()) // its kind is dropped, so that nothing is taken for deleted
+	}
+	return err
+}
+
+// unlessDeleted is unlessGone, but for a forge that finds nothing because it hides the whole repository.
+func (r *Repository) unlessDeleted(ctx context.Context, err error) error {
+	if errors.Is(err, forge.ErrNotFound) {
+		return unlessGone(r.Excuse(ctx, err))
 	}
 	return err
 }

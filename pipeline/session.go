@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"wavestack/forge"
 	"wavestack/internal/git"
@@ -53,7 +54,7 @@ func (s *Session) Advance(ctx context.Context) error {
 			}
 			continue
 		}
-		if folded, err := s.foldOne(ctx, next.steps); err != nil {
+		if folded, err := s.foldOne(ctx, next); err != nil {
 			return err
 		} else if folded {
 			continue
@@ -89,7 +90,10 @@ func (s *Session) adopt(next agenda) {
 }
 
 // foldOne takes in the outcome of one finished step. Of a step that is no longer wanted, only the cost counts.
-func (s *Session) foldOne(ctx context.Context, wanted []run.Step) (bool, error) {
+func (s *Session) foldOne(ctx context.Context, next agenda) (bool, error) {
+	if next.undecided {
+		return false, nil
+	}
 	finished, err := s.Store.Finished(ctx, s.Run.ID)
 	for _, f := range finished {
 		if slices.Contains(s.Taken, f.ID) {
@@ -98,7 +102,7 @@ func (s *Session) foldOne(ctx context.Context, wanted []run.Step) (bool, error) 
 		s.Taken = append(s.Taken, f.ID)
 		r := s.Run
 		r.Estimated = r.Estimated || f.Outcome.Estimated
-		counts := slices.Contains(wanted, f.Step)
+		counts := slices.Contains(next.steps, f.Step)
 		if counts {
 			r.Running = slices.DeleteFunc(r.Running, func(step run.Step) bool { return step == f.Step })
 			f.Outcome.Failure = fold(r, f.Step, f.Outcome)
@@ -120,8 +124,11 @@ func (s *Session) save(ctx context.Context) error {
 			return err
 		}
 	}
-	s.Rest = restOf(s.Run)
-	return s.Store.Save(ctx, s.lease, s.State, watched(s.Run))
+	subjects := watched(s.Run)
+	if s.Rest = restOf(s.Run); subjects == nil && !s.Thread.Retry.At.IsZero() { // a restart forgets the timer
+		subjects, s.Rest = []store.Subject{store.EverySweep}, time.Until(s.Thread.Retry.At)
+	}
+	return s.Store.Save(ctx, s.lease, s.State, subjects)
 }
 
 func (s *Session) keepNamedCommits(ctx context.Context) error {

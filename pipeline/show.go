@@ -106,7 +106,7 @@ func (s *Session) showPulls(ctx context.Context) error {
 		if review.BodyDigest == run.DigestOf(body) {
 			continue
 		}
-		if err := s.SetPullBody(ctx, l.Pull.Number, body); unlessGone(err) != nil {
+		if err := s.unlessDeleted(ctx, s.SetPullBody(ctx, l.Pull.Number, body)); err != nil {
 			return err
 		}
 		review.BodyDigest = run.DigestOf(body)

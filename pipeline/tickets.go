@@ -82,7 +82,7 @@ func (s *Session) linkTicket(ctx context.Context, t *run.Task) error {
 	err := s.AddChild(ctx, s.Run.Issue.Number, t.Ticket)
 	for _, need := range t.Needs {
 		if err == nil {
-			err = unlessGone(s.AddBlocker(ctx, t.Ticket, s.Run.Task(need).Ticket))
+			err = s.unlessDeleted(ctx, s.AddBlocker(ctx, t.Ticket, s.Run.Task(need).Ticket))
 		}
 	}
 	t.Unlinked = false
@@ -120,5 +120,5 @@ func (s *Session) closeWith(ctx context.Context, n forge.Number, why forge.Close
 	if err == nil {
 		err = s.Close(ctx, n, why)
 	}
-	return unlessGone(err)
+	return s.unlessDeleted(ctx, err)
 }

@@ -83,7 +83,7 @@ func (s *Session) await(err error) {
 
 // Display writes something that only informs people. If the forge refuses it, the run goes on, and it is tried again later.
 func (s *Session) Display(ctx context.Context, write func() error) error {
-	err := s.Excuse(ctx, unlessGone(s.Store.Shield(s.lease, write)))
+	err := unlessGone(s.Excuse(ctx, s.Store.Shield(s.lease, write)))
 	if err == nil || blameless(ctx, err) {
 		return err
 	}

@@ -24,6 +24,9 @@ func (k *Keeper) Observe(ctx context.Context) error {
 		return err
 	}
 	for _, l := range slices.Clone(k.Layers) {
+		if l.Pull.State == forge.PullOpen && tips[l.Pull.Head] != "" { // Gitea keeps it open when its branch is renamed
+			l.Branch = l.Pull.Head
+		}
 		if err := k.follow(ctx, l, tips[l.Branch]); err != nil {
 			return err
 		}

@@ -18,7 +18,7 @@ func editsPulls(t *testing.T, s subject) {
 	s.Host.Branch("feature/base", Trunk)
 	pull := s.openPull(t, "pears", "feature/base")
 	n := pull.Number
-	want := forge.Pull{Number: n, URL: pull.URL, State: forge.PullOpen, Base: "feature/base", Author: s.bot().Login}
+	want := forge.Pull{Number: n, URL: pull.URL, State: forge.PullOpen, Head: "pears", Base: "feature/base", Author: s.bot().Login}
 	equal(t, "the new pull request", pull, want)
 	opens(t, pull.URL)
 	if _, err := s.repo.CreatePull(ctx, forge.PullDraft{Head: "pears", Base: "feature/base", Title: "Again"}); err == nil {

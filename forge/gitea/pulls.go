@@ -12,6 +12,9 @@ import (
 
 func pullOf(pull *sdk.PullRequest) forge.Pull {
 	converted := forge.Pull{Number: forge.Number(pull.Index), URL: pull.HTMLURL, State: forge.PullOpen}
+	if pull.Head != nil {
+		converted.Head = pull.Head.Name
+	}
 	if pull.Base != nil {
 		converted.Base = pull.Base.Name
 	}

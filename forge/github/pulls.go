@@ -20,7 +20,8 @@ type pullRequest struct {
 
 func pullOf(pull *pullRequest) forge.Pull {
 	converted := forge.Pull{
-		Number: forge.Number(pull.GetNumber()), URL: pull.GetHTMLURL(), State: forge.PullOpen, Base: pull.Base.GetRef(), Stacked: pull.Stack != nil,
+		Number: forge.Number(pull.GetNumber()), URL: pull.GetHTMLURL(), State: forge.PullOpen, Stacked: pull.Stack != nil,
+		Head: pull.Head.GetRef(), Base: pull.Base.GetRef(),
 		Author: forge.Login(pull.User.GetLogin()), MergedBy: forge.Login(pull.MergedBy.GetLogin()),
 	}
 	switch {

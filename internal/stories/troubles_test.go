@@ -5,8 +5,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 )
 
@@ -93,18 +95,45 @@ func TestACommandThatKeepsFailingIsAnsweredAndHoldsUpNoOther(t *testing.T) {
 }
 
 func TestARunThatCannotBeReadParksAndCanStillBeCancelled(t *testing.T) {
-	for name, broken := range map[string]string{"its reviews": "/reviews", "git": ".git/"} {
+	for name, broken := range map[string]string{"its reviews": `/reviews`, "git and the settings": `\.git/|\.wavestack\.yaml`} {
 		t.Run(name, func(t *testing.T) {
 			s, wire := startWired(t)
 			s.on("plan", answers(oneTask))
 			pull := s.stack()[0]
-			wire.refuse(http.StatusInternalServerError, func(r wired) bool { return strings.Contains(r.URL.Path, broken) })
-			s.ask(s.issue, "/build status")
+			wire.refuse(http.StatusInternalServerError, func(r wired) bool { return regexp.MustCompile(broken).MatchString(r.URL.Path) })
+			s.say("A remark.")
 			s.contains(s.waitForCall(2), "cannot reach", "500")
+			resume := s.say("/build resume")
 			s.ask(s.issue, "/build cancel")
+			s.contains(s.waitForComment(s.issue, fmt.Sprintf("reply:%d ", resume)), "cannot reach")
 			s.waitUntilClosed(pull.Index)
 		})
 	}
+}
+
+func TestNothingIsTakenForDeletedWhileTheWholeRepositoryIsHidden(t *testing.T) {
+	s, wire := startWired(t)
+	release := s.hold("plan")
+	s.open(spec)
+	s.say("/build")
+	s.waitForAgent("plan", 1)
+	s.settle()
+	wire.refuse(http.StatusNotFound, func(r wired) bool { return !strings.Contains(r.URL.Path, ".git/") })
+	release()
+	s.waitForLog("outage")
+	wire.intercept(passAll)
+	s.contains(s.waitForCall(1), "The plan is ready")
+}
+
+func TestARenamedBranchIsFollowed(t *testing.T) {
+	s, _ := startWired(t)
+	s.on("plan", answers(oneTask))
+	s.on("fix", runs("echo A >a.txt"))
+	pull := s.stack()[0]
+	s.send(maintainer, http.MethodPatch, "/branches/"+pull.Head.Ref, `{"name": "letters"}`)
+	s.sayOn(pull.Index, "/build fix shout")
+	s.waitForComment(pull.Index, ":fix-1")
+	equal(t, "the branch", s.files("letters"), "a.txt:A notes.txt:one")
 }
 
 func TestAnApprovalThatCouldNotBeReadCountsOnceItCanBe(t *testing.T) {
@@ -137,13 +166,16 @@ func TestRefusedCommentsLabelsAndReactionsHoldUpNothingAndAreMadeUpFor(t *testin
 	cancel := s.say("/build cancel")
 	s.waitUntilClosed(pull.Index)
 
+	s.waitForLog("phase=over")
+	s.stopBot(syscall.SIGTERM)
 	wire.intercept(passAll)
+	s.startBot()
 	s.waitForComment(s.issue, fmt.Sprintf("wavestack:reply:%d ", cancel))
 	s.waitForComment(pull.Index, "cancelled")
 	s.waitUntil("the bot's label is gone", func() bool { return s.labels() == "ready-for-agent" })
 }
 
-func TestASpecWhoseQuotationWasRefusedCannotBeApproved(t *testing.T) {
+func TestASpecCanBeApprovedOnlyWhileItsQuotationShows(t *testing.T) {
 	s, wire := beginWired(t)
 	wire.refuse(http.StatusUnprocessableEntity, func(r wired) bool { return strings.Contains(string(r.body), "as the bot read it") })
 	s.openAs(stranger, "Write the letters", spec)
@@ -153,6 +185,13 @@ func TestASpecWhoseQuotationWasRefusedCannotBeApproved(t *testing.T) {
 	s.waitForCall(1)
 	s.contains(s.ask(s.issue, "/build approve"), "before the bot had quoted")
 	equal(t, "what agents have read", s.briefs(), "")
+
+	wire.intercept(passAll)
+	s.waitForComment(s.issue, "as the bot read it")
+	quotation := slices.IndexFunc(s.comments(s.issue), func(c comment) bool { return strings.Contains(c.Body, "as the bot read it") })
+	s.send(maintainer, http.MethodDelete, fmt.Sprint("/issues/comments/", s.comments(s.issue)[quotation].ID), "")
+	s.contains(s.ask(s.issue, "/build approve"), "before the bot had quoted")
+	s.contains(s.ask(s.issue, "/build approve"), "The quoted text is the spec")
 }
 
 func TestARunGoesOnByItselfAfterAnOutageOfGitAlone(t *testing.T) {

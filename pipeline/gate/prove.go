@@ -109,9 +109,27 @@ func Stubs(ctx context.Context, repo *git.Repo, base, commit git.ID, files []str
 		if err != nil {
 			return nil, err
 		}
+		if before == nil && len(proof.StubMarkers(file, nil, after)) > 0 { // its text may have moved here
+			if before, err = formerText(ctx, repo, base, commit); err != nil {
+				return nil, err
+			}
+		}
 		stubs = append(stubs, proof.StubMarkers(file, before, after)...)
 	}
 	return stubs, nil
+}
+
+// formerText joins the files that a change edits or deletes, as they were before it.
+func formerText(ctx context.Context, repo *git.Repo, base, commit git.ID) (joined []byte, err error) {
+	changes, err := repo.Changes(ctx, base, commit)
+	for _, change := range changes {
+		if err == nil && !change.Added {
+			var text []byte
+			text, err = ReadText(ctx, repo, base, change.Path)
+			joined = append(append(joined, text...), '\n')
+		}
+	}
+	return joined, err
 }
 
 // ReadText gives nothing for a file that is missing, or too large to be written by hand.

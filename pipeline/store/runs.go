@@ -3,19 +3,21 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"wavestack/pipeline/run"
 )
 
 func scanRun(rows *sql.Rows, r **run.Run) error { return rows.Scan(asJSON(r)) }
 
-// LiveRuns lists a repository's runs that are under way. Only those are read at every sweep.
+// LiveRuns lists a repository's runs that are under way. The sweep watches each of them.
 func (s *Store) LiveRuns(ctx context.Context, repo run.RepoKey) ([]*run.Run, error) {
 	rows, err := s.db.QueryContext(ctx, `SELECT state FROM watches JOIN runs USING (repository, number)
 		WHERE repository = $1 AND subject = $2
 		AND ordinal = (SELECT max(ordinal) FROM runs AS later WHERE later.repository = $1 AND later.number = runs.number)
 		ORDER BY number`, repo, EverySweep)
-	return collect(rows, err, scanRun)
+	runs, err := collect(rows, err, scanRun)
+	return slices.DeleteFunc(runs, func(r *run.Run) bool { return !r.Live() }), err
 }
 
 // ListedRun is a run, and the issue that it belongs to.
