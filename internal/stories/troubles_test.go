@@ -62,7 +62,7 @@ func TestCancelAndReplanCloseWhatWasFiledWithNoReply(t *testing.T) {
 				w.WriteHeader(http.StatusBadGateway)
 			})
 			s.trigger()
-			s.waitUntil("it is filed", func() bool { return lost.Load() })
+			s.waitUntil("it is filed", lost.Load)
 			<-filed
 			s.say(c.command)
 			close(commanded)
