@@ -149,9 +149,11 @@ func (s *story) stopBot(signal syscall.Signal) {
 	s.bot = nil
 }
 
-// restartBot also makes the bot sweep.
+// restartBot also makes the bot sweep. A forge's times are whole seconds, so a sweep less than one after the last may see no news.
 func (s *story) restartBot() {
 	s.stopBot(syscall.SIGTERM)
+	stopped := time.Now()
+	s.waitUntil("a second has passed", func() bool { return time.Since(stopped) > time.Second })
 	s.startBot()
 }
 
