@@ -60,14 +60,15 @@ func startProxy(ctx context.Context, b *Box, model *Model) (*proxy, error) {
 	return p, nil
 }
 
-func (p *proxy) env() []string {
+// env points programs to the proxy. The operator's own options for Java are kept.
+func (p *proxy) env(javaOptions string) []string {
 	address := "http://" + p.address
 	host, port, _ := strings.Cut(p.address, ":")
 	// Yarn 2 and Java do not heed the usual variables, and Maven 3.9 must be told to heed Java's.
 	env := []string{
 		"YARN_HTTP_PROXY=" + address, "YARN_HTTPS_PROXY=" + address,
 		fmt.Sprintf("JAVA_TOOL_OPTIONS=-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s "+
-			"-Daether.connector.http.useSystemProperties=true", host, port),
+			"-Daether.connector.http.useSystemProperties=true %[3]s", host, port, javaOptions),
 	}
 	for name, value := range map[string]string{"http_proxy": address, "https_proxy": address, "no_proxy": "localhost,127.0.0.1,::1"} {
 		env = append(env, name+"="+value, strings.ToUpper(name)+"="+value)

@@ -122,7 +122,8 @@ func TestTheProxyLetsThroughOnlyTheAllowedHosts(t *testing.T) {
 
 func TestYarnAndJavaAreToldOfTheProxy(t *testing.T) {
 	inBothModes(t, func(t *testing.T, options sandbox.Options) {
-		const script = `test "$YARN_HTTPS_PROXY" = "$https_proxy"; echo " $JAVA_TOOL_OPTIONS " | grep -c " -Dhttps.proxyPort=${https_proxy##*:} "`
+		options.Env = map[string]string{"JAVA_TOOL_OPTIONS": "-Xmx1g"}
+		const script = `test "$YARN_HTTPS_PROXY" = "$https_proxy"; echo " $JAVA_TOOL_OPTIONS " | grep -c " -Dhttps.proxyPort=${https_proxy##*:} .* -Xmx1g "`
 		expect(t, newBox(t, options), sandbox.Command{Network: true}, script, "1")
 	})
 }

@@ -67,7 +67,7 @@ func (b *Box) run(ctx context.Context, c Command) error {
 			return err
 		}
 		defer proxy.stop()
-		env, socket = append(env, proxy.env()...), proxy.socket
+		env, socket = append(env, proxy.env(b.sandbox.Env["JAVA_TOOL_OPTIONS"])...), proxy.socket
 	}
 	args := c.Args
 	var extraFiles []*os.File
