@@ -64,7 +64,10 @@ func isEmoji(r rune) bool {
 	return r >= utf8.RuneSelf && r != utf8.RuneError && (unicode.IsSymbol(r) || ('\U0001f000' <= r && r <= '\U0001faff') || strings.ContainsRune("‼⁉ℹ〰〽", r))
 }
 
-var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\x00`)
+// terminalCodes has a fixed start, by which the search skips all other text.
+var terminalCodes = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
 
-// WithoutTerminalCodes drops the colours and the moves of the cursor from a program's output.
-func WithoutTerminalCodes(output string) string { return terminalCodes.ReplaceAllString(output, "") }
+// WithoutTerminalCodes drops colours, moves of the cursor and NULs from a program's output.
+func WithoutTerminalCodes(output string) string {
+	return strings.ReplaceAll(terminalCodes.ReplaceAllString(output, ""), "\x00", "")
+}
