@@ -156,10 +156,10 @@ func TestAnApprovalCoversOnlyTheTextThatWasQuoted(t *testing.T) {
 }
 
 func TestASpecThatIsTooLongToQuoteCannotBeApproved(t *testing.T) {
-	s := start(t, gitea, nil)
-	s.stopBot(syscall.SIGTERM)
+	s := begin(t, gitea, nil)
 	s.openAs(stranger, "Write the letters", spec+strings.Repeat("\nAll work and no play.\n", 3000)+mischief)
 	s.label("ready-for-agent")
+	s.addWebhook() // only now, since one that showed the labelling would leave no doubt
 	s.startBot()
 	s.contains(s.waitForComment(s.issue, "Nothing was done"), "must be quoted", "the limit is 60")
 	s.contains(s.ask(s.issue, "/build approve"), "no live run")
