@@ -44,9 +44,8 @@ func (l *look) freeze(ctx context.Context, path string) (run.Spec, error) {
 	if size > run.MaxSpec {
 		return frozen, pastLimit("the spec and the maintainers' comments come to %d KiB", size>>10, run.MaxSpec>>10)
 	}
-	if quoted := len(markdown.Fence(frozen.Text)); frozen.Doubt != "" && quoted > report.MaxQuotation { // an approval covers only what was shown
-		return frozen, pastLimit("the spec is not known to be a maintainer's own, so it must be quoted for approval. A spec comment or a file "+
-			"of your own needs none. The quotation would take %d KiB", (quoted+1023)>>10, report.MaxQuotation>>10)
+	if err := checkQuotable(frozen); err != nil {
+		return frozen, err
 	}
 	if markdown.TooDeep(frozen.Text) {
 		return frozen, pipeline.StartError{Cause: fmt.Errorf("the spec nests %d quotations or %d lists, which is too deep to read", markdown.MaxNesting, markdown.MaxNesting/2)}
@@ -62,6 +61,18 @@ func (l *look) freeze(ctx context.Context, path string) (run.Spec, error) {
 		return frozen, pastLimit("the spec names %d blockers", n, maxBlockers)
 	}
 	return frozen, nil
+}
+
+// checkQuotable refuses a doubted spec that one comment cannot show, since an approval covers only what was shown.
+func checkQuotable(frozen run.Spec) error {
+	if frozen.Doubt == "" {
+		return nil
+	}
+	if quoted := len(markdown.Fence(frozen.Text)); quoted > report.MaxQuotation {
+		return pastLimit("the spec is not known to be a maintainer's own, so it must be quoted for approval. A spec comment or a file "+
+			"of your own needs none. The quotation would take %d KiB", (quoted+1023)>>10, report.MaxQuotation>>10)
+	}
+	return nil
 }
 
 func pastLimit(format string, found, limit int) error {

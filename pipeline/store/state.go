@@ -43,13 +43,16 @@ func (s *Store) Save(ctx context.Context, l Lease, state *State, watched []Subje
 	err := s.asHolder(ctx, l, func(tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `UPDATE threads SET state = $3, hints_read = $4 WHERE repository = $1 AND number = $2`,
 			l.Repo, l.Number, asJSON(&state.Thread), state.HintsRead)
-		if err == nil && state.Run != nil {
-			if err = saveRun(ctx, tx, l, state.Run); err == nil {
-				err = s.matchSteps(ctx, tx, l, state)
-			}
-		}
 		if err != nil {
 			return err
+		}
+		if state.Run != nil {
+			if err := saveRun(ctx, tx, l, state.Run); err != nil {
+				return err
+			}
+			if err := s.matchSteps(ctx, tx, l, state); err != nil {
+				return err
+			}
 		}
 		return watch(ctx, tx, l, watched, state.Rest)
 	})
